@@ -1,0 +1,37 @@
+# `make bench` and `make test` each set up all that they need. See README.md.
+PYTHON ?= python3
+APPS ?= examples
+TASKS ?= $(if $(filter examples,$(APPS)),examples/tasks.jsonl)
+BIN := .venv/bin
+export APPS TASKS OUT
+
+.PHONY: bench test lint format engine
+
+bench: engine
+	$(BIN)/appyard run "$$APPS" $${TASKS:+--tasks "$$TASKS"} $${OUT:+--out "$$OUT"} $(ARGS)
+
+test: lint engine
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/dev-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/dev-installed
+	$(BIN)/ruff check --fix .
+	$(BIN)/ruff format .
+
+engine: .venv/installed
+	$(BIN)/appyard doctor --fix
+
+.venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Appyard needs Python 3.11 or later: make PYTHON=python3.12 ...")'
+	@sh scripts/make-venv.sh $(PYTHON) .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	@touch $@
+
+.venv/dev-installed: .venv/installed
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@

@@ -1,0 +1,1 @@
+"""Appyard evaluates model-generated web apps by running them."""

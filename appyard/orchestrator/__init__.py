@@ -1,0 +1,1 @@
+"""Everything that happens on the host, from finding apps to writing the run folder."""

@@ -1,0 +1,17 @@
+"""What all records share."""
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+
+class Record(BaseModel):
+    """An immutable value. Unknown fields are ignored, so later formats can add some."""
+
+    model_config = ConfigDict(frozen=True)
+
+
+def explain(error: ValidationError) -> str:
+    """A validation error as one line that names each field."""
+    return "; ".join(
+        ": ".join(filter(None, [".".join(map(str, item["loc"])), item["msg"]]))
+        for item in error.errors()
+    )

@@ -1,0 +1,75 @@
+"""Settings: a flag, then an `APPYARD_*` variable, then `appyard.toml`, then the default."""
+
+import difflib
+import os
+import tomllib
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, ValidationError
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
+
+from .base import explain
+from .faults import InputError
+from .text import decode
+
+FILE = Path("appyard.toml")
+
+
+def _default_home() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "appyard"
+
+
+class Settings(BaseSettings):
+    """Times are in seconds and sizes in MiB. docs/settings.md describes each field."""
+
+    model_config = SettingsConfigDict(env_prefix="APPYARD_", env_ignore_empty=True, frozen=True)
+
+    out: Path | None = None
+    tasks: Path | None = None
+    script: Path | None = None
+    layout: str | None = None
+    explorer: Literal["random"] = "random"
+    steps: int = Field(100, ge=0)
+    seed: int = 0
+    jobs: int | None = Field(None, ge=1)
+
+    install_timeout: float = Field(600, gt=0)
+    build_timeout: float = Field(300, gt=0)
+    load_timeout: float = Field(30, gt=0)
+    step_timeout: float = Field(10, gt=0)
+    lifetime: float = Field(3600, gt=0)
+
+    memory: int = Field(2048, ge=64)
+    build_memory: int = Field(4096, ge=64)
+    cpus: float = Field(2, gt=0)
+    processes: int = Field(512, ge=32)
+    log_size: float = Field(1, gt=0)
+
+    home: Path = Field(default_factory=_default_home)
+    base_image: str | None = None
+
+
+def load_settings(**flags: Any) -> Settings:
+    """Flags that are None count as not given."""
+    given = {name: value for name, value in flags.items() if value is not None}
+    try:
+        return Settings(**{**_read_file(), **EnvSettingsSource(Settings)(), **given})
+    except ValidationError as error:
+        where = f"a flag, an APPYARD_* variable or {FILE}"
+        raise InputError(f"bad setting in {where}: {explain(error)}") from None
+
+
+def _read_file() -> dict[str, Any]:
+    if not FILE.exists():
+        return {}
+    try:
+        values = tomllib.loads(decode(FILE.read_bytes()))
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise InputError(f"{FILE}: {error}") from None
+    values = {name.replace("-", "_"): value for name, value in values.items()}
+    for name in values.keys() - Settings.model_fields.keys():
+        close = difflib.get_close_matches(name.lower(), Settings.model_fields, n=1)
+        hint = f"; did you mean {close[0]!r}?" if close else ""
+        raise InputError(f"{FILE}: there is no setting {name!r}{hint}")
+    return values

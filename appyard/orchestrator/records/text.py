@@ -1,0 +1,24 @@
+"""Reading text as people save it, and printing text that can't be trusted."""
+
+import codecs
+import re
+
+_BOMS = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def decode(data: bytes) -> str:
+    """Decodes by the BOM, else as UTF-16 or UTF-8 where that fits, else as Windows-1252."""
+    encoding = next((name for bom, name in _BOMS.items() if data.startswith(bom)), None)
+    if encoding is None and data[:64].count(0) > len(data[:64]) // 4:
+        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    try:
+        text = data.decode(encoding or "utf-8")
+    except UnicodeDecodeError:
+        text = data.decode(encoding or "cp1252", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def printable(text: str) -> str:
+    """Spells out the characters that would steer a terminal."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
