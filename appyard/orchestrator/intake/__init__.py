@@ -1,0 +1,1 @@
+"""Finding apps, and reading the files that users write."""

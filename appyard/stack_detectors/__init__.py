@@ -1,0 +1,93 @@
+"""Files in, a typed plan and its reasons out. Nothing here runs or writes anything."""
+
+from dataclasses import dataclass
+
+from ..orchestrator.records.app import APP_SUBFOLDERS, App, Plan
+from ..orchestrator.records.faults import AppFault, Unsupported
+from . import astro, cra, static, vite
+from . import next as next_js
+from .evidence import OTHER_SCRIPT, PAGE, Detector, Evidence
+from .project import Project
+from .workspaces import library_builds, members
+
+__all__ = ["detect"]
+
+# On a tie the earlier wins: an Astro app often depends on Vite too, and never the reverse.
+DETECTORS: tuple[Detector, ...] = (
+    astro.DETECTOR,
+    next_js.DETECTOR,
+    cra.DETECTOR,
+    vite.DETECTOR,
+    static.DETECTOR,
+)
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    project: Project
+    detector: Detector
+    evidence: list[Evidence]
+
+    @property
+    def weight(self) -> int:
+        return sum(item.weight for item in self.evidence)
+
+
+def detect(app: App) -> Plan:
+    """Raises `AppFault` for a broken package.json, and `Unsupported` for an unknown stack."""
+    if app.pages:
+        return Plan(stack="static", entry=app.pages[0], reasons=(f"{app.pages[0]} is a page",))
+    top = Project(app.folder)
+    workspace = members(top)
+    subfolders = [Project(app.folder, name) for name in APP_SUBFOLDERS]
+    winner, *outweighed = _choose_root([top, *subfolders, *workspace])
+
+    plan = winner.detector.plan(winner.project)
+    reasons = [item.text for item in winner.evidence]
+    if plan.build and winner.project in workspace:
+        reasons.append(f"{plan.root} is a member of the workspace")
+        changes = {
+            "install_root": ".",
+            "build": " && ".join([*library_builds(winner.project, workspace), plan.build]),
+        }
+        plan = plan.model_copy(update=changes)
+    elif plan.root != ".":
+        reasons.append(f"the strongest evidence is in {plan.root}")
+    reasons += [
+        f"not {other.detector.stack}, although {other.evidence[0].text}"
+        for other in outweighed
+        if other.detector is not static.DETECTOR
+    ]
+    installed = members(Project(app.folder, plan.install_root)) if plan.install_root else []
+    return plan.model_copy(
+        update={"reasons": tuple(reasons), "workspaces": tuple(m.root for m in installed)}
+    )
+
+
+def _rank(project: Project) -> list[_Candidate]:
+    found = (_Candidate(project, d, list(d.evidence(project))) for d in DETECTORS)
+    return sorted((c for c in found if c.evidence), key=lambda c: -c.weight)
+
+
+def _choose_root(projects: list[Project]) -> list[_Candidate]:
+    """The ranking in the first folder with the best class of evidence."""
+    rankings, broken = [], []
+    for project in projects:
+        try:
+            if ranking := _rank(project):
+                rankings.append(ranking)
+        except AppFault as fault:
+            broken.append(fault)
+
+    def strength(ranking: list[_Candidate]) -> int:
+        return sum(ranking[0].weight >= level for level in (PAGE, PAGE + 1, OTHER_SCRIPT))
+
+    best = max(rankings, key=strength, default=None)
+    if broken and (best is None or best[0].weight < OTHER_SCRIPT):
+        raise broken[0]
+    if best is None:
+        known = ", ".join(sorted(detector.stack for detector in DETECTORS))
+        build = projects[0].script("build")
+        seen = f"the build script is `{build}`" if build else "there is no build script and no page"
+        raise Unsupported("detect", f"unknown stack: {seen}; the known stacks are {known}")
+    return best
