@@ -1,0 +1,17 @@
+// Bundles each program into one file, which Node loads several times faster than node_modules.
+import { readFileSync } from "node:fs";
+import { build, transform } from "esbuild";
+
+const runtime = await transform(readFileSync("instrument/runtime.js", "utf8"), { minify: true });
+
+await build({
+  entryPoints: { supervisor: "supervisor/main.mjs", instrument: "instrument/main.mjs" },
+  outdir: "dist",
+  outExtension: { ".js": ".cjs" },
+  bundle: true,
+  platform: "node",
+  minify: true,
+  // Istanbul's visitor takes only `template` from Babel's core.
+  alias: { "@babel/core": "./instrument/babel-core.cjs" },
+  define: { MINIFIED_RUNTIME: JSON.stringify(runtime.code.trim().replace(/;$/, "")) },
+});

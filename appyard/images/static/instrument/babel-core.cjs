@@ -1,0 +1,1 @@
+exports.template = require("@babel/template").default;

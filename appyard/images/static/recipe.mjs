@@ -1,0 +1,8 @@
+// Static HTML: nothing to build. docs/development.md describes what a recipe exports.
+export const env = {};
+
+export function prepare() {}
+
+export function site({ root }) {
+  return { files: root, base: "/" };
+}

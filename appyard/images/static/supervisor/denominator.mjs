@@ -1,0 +1,99 @@
+// Decides which of the instrumented code can reach a browser.
+//
+// For a built app the bundler has already decided: a file counts if any of its counters is in the
+// client's bundle. For files served as they are, a file counts if a chain of mentions leads to it
+// from the first page.
+import { readFileSync } from "node:fs";
+import { basename, dirname, extname, join } from "node:path";
+import { listFiles } from "./files.mjs";
+
+const TEXT = /\.([cm]?[jt]sx?|html?|json|webmanifest|astro|vue|svelte|mdx?)$/i;
+const COMPUTED_NAME = /[}"'`]\.(m?js|html?)["'`]/;
+
+const escape = (text) => text.replace(/[^\w]/g, "\\$&");
+const counters = (file) =>
+  [...file.statements, ...file.functions, ...file.branches.flatMap((b) => b.arms)].map((c) => c.counter);
+
+function readTexts(folder) {
+  const paths = listFiles(folder).filter((path) => TEXT.test(path));
+  return new Map(paths.map((path) => [path, readFileSync(join(folder, path), "utf8")]));
+}
+
+function mentions(text, path) {
+  const name = basename(path);
+  const stem = basename(name, extname(name));
+  const word = stem === "index" && dirname(path) !== "." ? basename(dirname(path)) : stem;
+  const spellings = [name, encodeURI(name)].map(escape).join("|");
+  if (text.includes(stem) || text.includes(encodeURI(stem))) {
+    if (new RegExp(`(?<![\\w.-])(${spellings})(?![\\w.])`).test(text)) return true;
+  }
+  if (!text.includes(word)) return false;
+  // Links and imports may leave the extension out, and code may put a name together.
+  const opening = COMPUTED_NAME.test(text) ? "[/\"'`]" : String.raw`(?:href=["']?|(?:from|import)\s*\(?["'])(?:[^"'\s]*/)?`;
+  return new RegExp(`${opening}${escape(word)}/?["'\`#?>]`).test(text);
+}
+
+function reachable(texts, starts) {
+  const found = new Set(starts);
+  for (const from of found) {
+    for (const path of texts.keys()) {
+      if (!found.has(path) && mentions(texts.get(from) ?? "", path)) found.add(path);
+    }
+  }
+  return found;
+}
+
+function countersIn(texts) {
+  const hits = texts.flatMap((text) => [...text.matchAll(/\.__hit\(([\da-fx]+)\)/g)]);
+  return new Set(hits.map((match) => Number(match[1])));
+}
+
+function keep(file, isKept) {
+  const kept = (items) => items.filter((item) => isKept(item.counter));
+  const branches = file.branches.filter((branch) => kept(branch.arms).length);
+  return { ...file, statements: kept(file.statements), functions: kept(file.functions), branches };
+}
+
+export function servedDenominator(map, { folder, entry }) {
+  const linked = reachable(readTexts(folder), [entry]);
+  const unused = ({ path }) => ({ path, kind: "unused", reason: "nothing links to it" });
+  const isLinked = ({ path }) => linked.has(path);
+  return {
+    ...map,
+    files: map.files.filter(isLinked),
+    excluded: [
+      ...map.excluded.map((item) => (isLinked(item) ? item : unused(item))),
+      ...map.files.filter((file) => !isLinked(file)).map(unused),
+    ],
+  };
+}
+
+/** @param serverEntries matches source files that run on a server whether or not a bundle shows it */
+export function bundledDenominator(map, { folder, client, server, serverEntries }) {
+  const shipped = client.flatMap((output) => [...readTexts(output).values()]);
+  const inClient = countersIn(shipped);
+  const inServer = countersIn(server.flatMap((output) => [...readTexts(output).values()]));
+  const sources = readTexts(folder);
+  const onServer = reachable(sources, [...sources.keys()].filter((path) => serverEntries?.test(path)));
+  // A public folder is served whole, whether or not anything uses it.
+  const isPublic = (path) => /(^|\/)public\//.test(path) && basename(path) !== "index.html";
+  const isMentioned = (path) => [...sources].some(([other, text]) => other !== path && mentions(text, path));
+
+  const files = [];
+  const excluded = [...map.excluded];
+  for (const file of map.files) {
+    const { path } = file;
+    const own = counters(file);
+    const leaveOut = (kind, reason) => excluded.push({ path, kind, reason });
+    const isServerOnly = (counter) => inServer.has(counter) && !inClient.has(counter);
+    if (own.some((c) => inClient.has(c)) && (!isPublic(path) || isMentioned(path))) {
+      files.push(keep(file, (counter) => !isServerOnly(counter)));
+      if (own.some(isServerOnly)) leaveOut("server_only", "part of it runs only on the server");
+    } else if (own.some((c) => inServer.has(c)) || onServer.has(path)) {
+      leaveOut("server_only", "it runs only on the server or during the build");
+    } else {
+      leaveOut("unused", "nothing imports it");
+    }
+  }
+  return { ...map, files, excluded };
+}

@@ -1,0 +1,1 @@
+"""The container engine. The only code that imports docker."""

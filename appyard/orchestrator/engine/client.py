@@ -1,0 +1,94 @@
+"""The connection to one engine."""
+
+import os
+import secrets
+import socket
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Self, TypeVar
+
+import anyio
+import docker
+import psutil
+from docker.errors import APIError, DockerException
+
+from ..records.faults import HarnessFault
+
+T = TypeVar("T")
+
+RUN_LABEL = "appyard.run"
+OWNER_LABEL = "appyard.owner"
+
+
+def owner_of(pid: int) -> str:
+    """Names a process in a way that a reused pid doesn't match."""
+    started = psutil.Process(pid).create_time() - psutil.boot_time()
+    return f"{socket.gethostname()}/{pid}/{round(started)}"
+
+
+@dataclass(frozen=True)
+class EngineFacts:
+    """The engine's own figures, which are a VM's where it runs in one."""
+
+    version: str
+    cpus: int
+    memory: int
+    data_root: str
+    missing_limits: tuple[str, ...]
+    network: str
+    """The network with a route out, for image builds and the installer."""
+
+    @classmethod
+    def read(cls, api: docker.APIClient) -> Self:
+        info = api.info()
+        limits = {"memory": "MemoryLimit", "CPU": "CpuCfsQuota", "processes": "PidsLimit"}
+        return cls(
+            version=info["ServerVersion"],
+            cpus=info["NCPU"],
+            memory=info["MemTotal"],
+            data_root=info["DockerRootDir"],
+            missing_limits=tuple(name for name, key in limits.items() if not info.get(key)),
+            network="bridge" if any(n["Name"] == "bridge" for n in api.networks()) else "host",
+        )
+
+
+class Engine:
+    def __init__(self, address: str, facts: EngineFacts, api_version: str) -> None:
+        self.address = address
+        self.facts = facts
+        self.run_id = secrets.token_hex(4)
+        self.labels = {RUN_LABEL: self.run_id, OWNER_LABEL: owner_of(os.getpid())}
+        self._api_version = api_version
+        # Our own limiter, so that teardown never queues behind other users of threads.
+        self._threads = anyio.CapacityLimiter(256)
+
+    def new_name(self, role: str) -> str:
+        return f"appyard-{self.run_id}-{role}-{secrets.token_hex(3)}"
+
+    def client(self, timeout: int = 120) -> docker.APIClient:
+        """A client for one thread: docker-py's are not safe to share."""
+        return docker.APIClient(self.address, version=self._api_version, timeout=timeout)
+
+    async def call(self, work: Callable[[docker.APIClient], T], *, slow: bool = False) -> T:
+        """Runs `work` in a thread. Cancellation waits for it, unless it is `slow`."""
+
+        def run() -> T:
+            with closing(self.client(3600 if slow else 120)) as api:
+                return work(api)
+
+        try:
+            return await anyio.to_thread.run_sync(
+                run, limiter=self._threads, abandon_on_cancel=slow
+            )
+        except (DockerException, OSError) as error:
+            cause = error.explanation if isinstance(error, APIError) else error
+            raise HarnessFault("engine", str(cause)) from error
+
+
+async def connect(address: str) -> Engine:
+    def ask() -> tuple[EngineFacts, str]:
+        with closing(docker.APIClient(address, version="auto")) as api:
+            return EngineFacts.read(api), api.api_version
+
+    return Engine(address, *await anyio.to_thread.run_sync(ask))

@@ -1,0 +1,168 @@
+"""One locked-down container, owned by an `async with` and spoken to over its stdin and stdout."""
+
+import math
+import socket
+import struct
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
+
+import anyio
+import docker
+from anyio.abc import ByteStream, SocketStream, UNIXSocketStream
+from anyio.streams.buffered import BufferedByteReceiveStream
+from docker.errors import APIError, NotFound
+from docker.types import LogConfig, Ulimit
+
+from ..records.faults import HarnessFault
+from .client import Engine
+
+MIB = 1024 * 1024
+APP_USER = 10001
+BROWSER_USER = 10002
+_STDERR = 2
+
+
+@dataclass(frozen=True)
+class Limits:
+    memory: int
+    """MiB, which files in the container's temporary folders count toward."""
+    cpus: float
+    processes: int
+    lifetime: float
+    log_bytes: int
+
+
+@dataclass(frozen=True)
+class ContainerSpec:
+    role: str
+    image: str
+    command: Sequence[str]
+    limits: Limits
+    user: int = APP_USER
+    network: str = "none"
+    env: Mapping[str, str] = field(default_factory=dict)
+    volumes: Mapping[str, str] = field(default_factory=dict)
+    """Named volumes by mount point. There is no way to ask for a bind mount."""
+    temporary: Sequence[str] = ("/tmp",)
+    """Writable folders in memory. The rest of the root file system is read-only."""
+
+
+class Container(ByteStream):
+    """Sends to the main process's stdin and receives from its stdout."""
+
+    def __init__(self, name: str, stream: ByteStream, log_bytes: int) -> None:
+        self.name = name
+        self.stderr = bytearray()
+        """The end of what the main process wrote to stderr."""
+        self._stream = stream
+        self._frames = BufferedByteReceiveStream(stream)
+        self._log_bytes = log_bytes
+
+    async def receive(self, max_bytes: int = 65536) -> bytes:
+        """One of the engine's frames, whatever its size."""
+        while True:
+            try:
+                channel, size = struct.unpack(">BxxxI", await self._frames.receive_exactly(8))
+                data = await self._frames.receive_exactly(size) if size else b""
+            except (anyio.IncompleteRead, anyio.BrokenResourceError):
+                raise anyio.EndOfStream from None
+            if channel == _STDERR:
+                self.stderr += data
+                del self.stderr[: -self._log_bytes]
+            elif data:
+                return data
+
+    async def send(self, item: bytes) -> None:
+        await self._stream.send(item)
+
+    async def send_eof(self) -> None:
+        await self._stream.send_eof()
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
+
+
+@asynccontextmanager
+async def open_container(engine: Engine, spec: ContainerSpec) -> AsyncIterator[Container]:
+    """The container is gone when the block ends.
+
+    If this process is killed instead, the container's stdin closes, its main process exits
+    and the engine removes it.
+    """
+    name = engine.new_name(spec.role)
+    try:
+        attached = await engine.call(lambda api: _start(api, engine, name, spec))
+        kind = UNIXSocketStream if attached.family == socket.AF_UNIX else SocketStream
+        with anyio.CancelScope(shield=True):
+            stream = await kind.from_socket(attached)
+        async with Container(name, stream, spec.limits.log_bytes) as container:
+            yield container
+    finally:
+        with anyio.CancelScope(shield=True), suppress(HarnessFault):
+            await engine.call(lambda api: remove_container(api, name))
+
+
+def _start(api: docker.APIClient, engine: Engine, name: str, spec: ContainerSpec) -> socket.socket:
+    limits, missing = spec.limits, engine.facts.missing_limits
+    owned = f"rw,exec,nosuid,nodev,mode=0700,uid={spec.user},gid={spec.user}"
+    host_config = api.create_host_config(
+        auto_remove=True,
+        init=True,
+        read_only=True,
+        cap_drop=["ALL"],
+        security_opt=["no-new-privileges"],
+        network_mode=spec.network,
+        mem_limit=limits.memory * MIB,
+        memswap_limit=limits.memory * MIB,
+        nano_cpus=None if "CPU" in missing else int(min(limits.cpus, engine.facts.cpus) * 1e9),
+        pids_limit=limits.processes,
+        ulimits=[
+            Ulimit(name="nofile", soft=16384, hard=16384),
+            Ulimit(name="core", soft=0, hard=0),
+        ],
+        # Output comes to us over the attached stream, and we keep a bounded tail of it.
+        log_config=LogConfig(type="none"),
+        tmpfs=dict.fromkeys(spec.temporary, f"{owned},size={limits.memory}m"),
+        mounts=[docker.types.Mount(path, volume) for path, volume in spec.volumes.items()],
+    )
+    api.create_container(
+        spec.image,
+        entrypoint=["timeout", "--signal=KILL", str(math.ceil(limits.lifetime))],
+        command=list(spec.command),
+        name=name,
+        user=f"{spec.user}:{spec.user}",
+        environment={"HOME": "/tmp", **spec.env},
+        labels=engine.labels,
+        stdin_open=True,
+        host_config=host_config,
+        use_config_proxy=False,
+    )
+    attached = _attach(api, name)
+    try:
+        api.start(name)
+    except BaseException:
+        attached.close()
+        raise
+    return attached
+
+
+def _attach(api: docker.APIClient, name: str) -> socket.socket:
+    """A socket that is ours alone, so that closing it is what the engine sees."""
+    raw = api.attach_socket(name, params={"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1})
+    shared: socket.socket = raw._sock
+    ours = socket.socket(fileno=socket.dup(shared.fileno()))
+    raw._response.close()
+    shared.close()
+    return ours
+
+
+def remove_container(api: docker.APIClient, name: str) -> None:
+    with suppress(NotFound):
+        try:
+            api.remove_container(name, force=True, v=True)
+        except APIError as error:
+            if error.status_code != 409:
+                raise
+            # The engine's own removal got there first.
+            api.wait(name, condition="removed", timeout=30)

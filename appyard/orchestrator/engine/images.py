@@ -1,0 +1,139 @@
+"""The images under `images/`: tagged by a hash of their inputs, and built when first needed.
+
+A Dockerfile names the images that it builds on with `ARG <NAME>_IMAGE` lines.
+`ARG ROOT_IMAGE` is the Debian with Node that everything starts from.
+"""
+
+import hashlib
+import io
+import re
+import tarfile
+from collections import defaultdict
+from functools import cache
+from pathlib import Path
+
+import anyio
+import docker
+from docker.errors import APIError
+
+from ..records.faults import HarnessFault
+from ..records.settings import Settings
+from .bootstrap import NODE_MAJOR, bootstrap, can_bootstrap
+from .client import Engine
+from .daemon import PrivateDaemon
+from .network_config import network_config
+from .provision import Say
+
+FOLDER = Path(__file__).parents[2] / "images"
+REPOSITORY_PREFIX = "appyard-"
+OFFICIAL_ROOT = f"node:{NODE_MAJOR}-bookworm-slim"
+_ROOT = "root"
+
+
+def image_names() -> list[str]:
+    return sorted(path.parent.name for path in FOLDER.glob("*/Dockerfile"))
+
+
+@cache
+def _files(name: str) -> dict[str, bytes]:
+    folder = FOLDER / name
+    paths = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
+    return {p.as_posix(): (folder / p).read_bytes() for p in paths if "node_modules" not in p.parts}
+
+
+def _parents(name: str) -> list[str]:
+    found = re.findall(r"^ARG (\w+)_IMAGE$", _files(name)["Dockerfile"].decode(), re.MULTILINE)
+    return [parent.lower() for parent in found]
+
+
+class Images:
+    def __init__(self, engine: Engine, settings: Settings, say: Say) -> None:
+        self._engine = engine
+        self._settings = settings
+        self._say = say
+        self._locks: dict[str, anyio.Lock] = defaultdict(anyio.Lock)
+        self._ready: set[str] = set()
+        self._failed: dict[str, HarnessFault] = {}
+
+    def tag(self, name: str) -> str:
+        if name == _ROOT:
+            inputs = [(self._settings.base_image or OFFICIAL_ROOT).encode()]
+        else:
+            inputs = [self.tag(parent).encode() for parent in _parents(name)]
+            inputs += [path.encode() + b"\0" + data for path, data in _files(name).items()]
+        digest = hashlib.sha256(b"\0".join(inputs)).hexdigest()[:12]
+        return f"{REPOSITORY_PREFIX}{name}:{digest}"
+
+    async def is_built(self, name: str) -> bool:
+        return bool(await self._engine.call(lambda api: api.images(self.tag(name))))
+
+    async def ensure(self, name: str) -> str:
+        """Returns the image's tag. A build that failed isn't repeated for each app that waits."""
+        async with self._locks[name]:
+            if name in self._failed:
+                raise self._failed[name]
+            if name not in self._ready and not await self.is_built(name):
+                try:
+                    await self._make(name)
+                except HarnessFault as fault:
+                    self._failed[name] = HarnessFault("images", f"{name}: {fault.cause}")
+                    raise self._failed[name] from fault
+            self._ready.add(name)
+        return self.tag(name)
+
+    async def _make(self, name: str) -> None:
+        if name == _ROOT:
+            await self._engine.call(self._obtain_root, slow=True)
+            return
+        parents = {f"{p.upper()}_IMAGE": await self.ensure(p) for p in _parents(name)}
+        self._say(f"Building the {name} image.")
+        await self._engine.call(lambda api: self._build(api, name, parents), slow=True)
+
+    def _obtain_root(self, api: docker.APIClient) -> None:
+        tag, chosen = self.tag(_ROOT), self._settings.base_image
+        may_bootstrap = can_bootstrap() and not chosen
+        is_private = self._engine.address == PrivateDaemon(self._settings.home).address
+        if not (may_bootstrap and is_private):
+            source = chosen or OFFICIAL_ROOT
+            try:
+                if not api.images(source):
+                    self._say(f"Pulling {source}.")
+                    api.pull(source)
+                repository, version = tag.split(":")
+                api.tag(source, repository, version)
+                return
+            except APIError as error:
+                if not may_bootstrap:
+                    cure = f"set base_image to a Debian image with Node {NODE_MAJOR}"
+                    cause = f"{source} could not be pulled ({error.explanation}); {cure}"
+                    raise HarnessFault("images", cause) from error
+        self._say("Making Debian with Node from this machine's package sources.")
+        bootstrap(api, tag)
+
+    def _build(self, api: docker.APIClient, name: str, parents: dict[str, str]) -> None:
+        network = network_config()
+        host = {
+            "host/ca.pem": network.ca_bundle.encode(),
+            "host/npmrc": network.npmrc_text.encode(),
+        }
+        context = io.BytesIO()
+        with tarfile.open(fileobj=context, mode="w") as archive:
+            for path, data in {**_files(name), **host}.items():
+                entry = tarfile.TarInfo(path)
+                entry.size = len(data)
+                archive.addfile(entry, io.BytesIO(data))
+        context.seek(0)
+        output = ""
+        for event in api.build(
+            fileobj=context,
+            custom_context=True,
+            tag=self.tag(name),
+            buildargs={**parents, **network.proxies},
+            network_mode="host" if self._engine.facts.network == "host" else None,
+            rm=True,
+            forcerm=True,
+            decode=True,
+        ):
+            output += event.get("stream", "")
+            if "error" in event:
+                raise HarnessFault("images", f"{event['error']}\n{output[-2000:]}")
