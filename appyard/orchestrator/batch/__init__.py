@@ -1,0 +1,1 @@
+"""The per-app pipeline, and running many of them."""

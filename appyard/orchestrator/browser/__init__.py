@@ -1,0 +1,1 @@
+"""Acting, observing and collecting coverage. The only code that imports playwright."""

@@ -1,0 +1,97 @@
+"""Playwright on the host, driving a Chromium that runs somewhere else."""
+
+import os
+import secrets
+import shlex
+import socket
+import sys
+import tempfile
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from pathlib import Path
+
+import anyio
+from anyio.abc import ByteStream, SocketListener, UNIXSocketStream
+from playwright.async_api import Browser, Error, Playwright, async_playwright
+
+from ..concurrency import copy, task_group
+from ..records.faults import HarnessFault
+
+StartChromium = Callable[[list[str]], AbstractAsyncContextManager[ByteStream]]
+"""Starts Chromium with these arguments, and gives its debugging pipe."""
+
+_PROFILE = "--user-data-dir=/tmp/profile"
+_FLAGS = [
+    "--enable-unsafe-swiftshader",
+    "--autoplay-policy=no-user-gesture-required",
+    "--use-fake-device-for-media-stream",
+    "--use-fake-ui-for-media-stream",
+    "--disable-smooth-scrolling",
+]
+
+
+class Driver:
+    def __init__(self, playwright: Playwright, folder: Path, launcher: Path) -> None:
+        self._playwright = playwright
+        self._folder = folder
+        self._launcher = launcher
+
+    @asynccontextmanager
+    async def launch(self, start: StartChromium) -> AsyncIterator[Browser]:
+        """Chromium is gone when the block ends."""
+        path = self._folder / secrets.token_hex(4)
+        try:
+            async with (
+                await anyio.create_unix_listener(path) as listener,
+                task_group(wait=False) as tasks,
+            ):
+                tasks.start_soon(_relay, listener, start)
+                yield await self._playwright.chromium.launch(
+                    executable_path=self._launcher,
+                    args=_FLAGS,
+                    env={"APPYARD_SHIM_SOCKET": str(path), "PATH": os.defpath},
+                    handle_sigint=False,
+                    handle_sigterm=False,
+                    timeout=120_000,
+                )
+        except Error as error:
+            raise HarnessFault("browser", error.message.splitlines()[0]) from error
+        finally:
+            path.unlink(missing_ok=True)
+
+
+async def _relay(listener: SocketListener, start: StartChromium) -> None:
+    async with await listener.accept() as shim:
+        assert isinstance(shim, UNIXSocketStream)
+        _, descriptors = await shim.receive_fds(1, 2)
+        sockets = [socket.socket(fileno=descriptor) for descriptor in descriptors]
+        async with (
+            await UNIXSocketStream.from_socket(sockets[0]) as commands,
+            await UNIXSocketStream.from_socket(sockets[1]) as replies,
+        ):
+            arguments = b"".join([chunk async for chunk in shim]).decode().split("\0")
+            inside = [a for a in arguments if not a.startswith("--user-data-dir=")]
+            async with start([_PROFILE, *inside]) as pipe, task_group(wait=False) as tasks:
+                tasks.start_soon(copy, commands, pipe)
+                await copy(pipe, replies)
+
+
+@asynccontextmanager
+async def open_driver(home: Path) -> AsyncIterator[Driver]:
+    # The launcher can't be in the temporary folder, which may forbid running programs.
+    home.mkdir(parents=True, exist_ok=True)
+    with (
+        tempfile.TemporaryDirectory(prefix="appyard-") as folder,
+        tempfile.TemporaryDirectory(prefix="launcher-", dir=home) as launchers,
+    ):
+        launcher = Path(launchers, "chromium")
+        shim = shlex.join([sys.executable, "-I", "-S", str(Path(__file__).with_name("shim.py"))])
+        launcher.write_text(f'#!/bin/sh\nexec {shim} "$@"\n')
+        launcher.chmod(0o700)
+        with anyio.CancelScope(shield=True):
+            playwright = await async_playwright().start()
+        try:
+            yield Driver(playwright, Path(folder), launcher)
+        finally:
+            with anyio.move_on_after(10, shield=True), suppress(Error):
+                await playwright.stop()

@@ -1,0 +1,28 @@
+"""The command line: parsing and printing only."""
+
+from typing import Any
+
+import click
+
+from ..records.faults import AppyardError, InputError
+from .clean import clean
+from .detect import detect
+from .doctor import doctor
+from .images import images
+from .run import run
+from .terminal import say
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except AppyardError as error:
+            say(f"Error: {error}")
+            ctx.exit(2 if isinstance(error, InputError) else 1)
+
+
+@click.group(cls=_Commands, commands=[run, detect, doctor, images, clean])
+@click.version_option(package_name="appyard")
+def main() -> None:
+    """Evaluate model-generated web apps by running them."""

@@ -1,0 +1,51 @@
+"""`appyard detect`."""
+
+import json
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ... import stack_detectors
+from ..intake.find import find_apps
+from ..records.app import App
+from ..records.faults import Fault
+from ..records.settings import load_settings
+from .terminal import console, json_option, layout_option, paths_argument, table, text
+
+
+@click.command()
+@paths_argument
+@json_option
+@layout_option
+def detect(paths: Sequence[str], as_json: bool, **flags: Any) -> None:
+    """Show the apps under PATH, with each one's labels, stack and root, and why."""
+    settings = load_settings(**flags)
+    lines = [_describe(app) for app in find_apps([Path(p) for p in paths], settings.layout)]
+    if as_json:
+        for line in lines:
+            click.echo(json.dumps(line))
+    else:
+        columns = [c for c in ("id", "model", "task", "sample") if any(line[c] for line in lines)]
+        rows = table(*columns, "stack", "root", "why")
+        for line in lines:
+            why = line["reason"] or "; ".join(line["reasons"])
+            rows.add_row(*(text(line[c]) for c in (*columns, "stack", "root")), text(why))
+        console().print(rows)
+    sys.exit(any(line["stack"] is None for line in lines))
+
+
+def _describe(app: App) -> dict[str, Any]:
+    line = {**app.model_dump(include={"id", "model", "task", "sample"}), "path": str(app.path)}
+    try:
+        plan = stack_detectors.detect(app)
+    except Fault as fault:
+        unknown = dict.fromkeys(("stack", "root", "build"))
+        return {**line, **unknown, "reasons": [], "reason": str(fault)}
+    return {
+        **line,
+        **plan.model_dump(include={"stack", "root", "build", "reasons"}),
+        "reason": None,
+    }

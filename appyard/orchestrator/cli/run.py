@@ -1,0 +1,83 @@
+"""`appyard run`."""
+
+import signal
+import sys
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import anyio
+import click
+
+from ..batch.batch import Batch
+from ..concurrency import task_group
+from ..intake.find import find_apps
+from ..intake.json_lines import read_script, read_tasks
+from ..records.app import App
+from ..records.run_folder import RunFolder
+from ..records.settings import Settings, load_settings
+from ..sandbox.yard import open_yard
+from .progress import Progress, print_summary
+from .terminal import console, json_option, layout_option, paths_argument, say
+
+INTERRUPTED = 130
+
+
+@click.command()
+@paths_argument
+@click.option("--out", metavar="DIR", help="The run folder.  [default: runs/DATE-TIME]")
+@json_option
+@click.option("--tasks", metavar="FILE", help="Requirements and criteria, kept with each app.")
+@click.option("--jobs", type=int, help="Apps at once.  [default: from the engine's size]")
+@click.option("--steps", type=int, help="Actions per app.  [default: 100]")
+@click.option("--seed", type=int, help="Seeds the explorer.  [default: 0]")
+@click.option("--explorer", type=click.Choice(["random"]), help="Who picks the actions.")
+@click.option("--script", metavar="FILE", help="Follow these actions in place of an explorer.")
+@layout_option
+def run(paths: Sequence[str], as_json: bool, **flags: Any) -> None:
+    """Run each app under PATH in a sandbox, and keep the evidence."""
+    settings = load_settings(**flags)
+    apps = find_apps([Path(path) for path in paths], settings.layout)
+    out = settings.out or _default_out(apps, settings)
+    progress = Progress(len(apps), as_json=as_json)
+    with progress.live:
+        anyio.run(_run, apps, out, settings, progress)
+
+    results = progress.results
+    if results:
+        print_summary(results, console(stderr=as_json))
+    if len(results) < len(apps):
+        say(f"Interrupted. The results of {len(results)} of {len(apps)} apps are in {out}")
+        sys.exit(INTERRUPTED)
+    say(f"The evidence is in {out}")
+    sys.exit(any(result.status in ("harness_failed", "unsupported") for result in results))
+
+
+async def _run(apps: list[App], out: Path, settings: Settings, progress: Progress) -> None:
+    tasks = read_tasks(settings.tasks) if settings.tasks else {}
+    script = read_script(settings.script) if settings.script else None
+    RunFolder.check_free(out)
+    # The handlers stay in place through teardown, so that a second Ctrl-C can't cut it short.
+    with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
+        async with task_group(wait=False) as background:
+
+            async def stop_on_signal() -> None:
+                await anext(signals)
+                progress.say("Stopping, and removing the containers.")
+                background.cancel_scope.cancel()
+
+            background.start_soon(stop_on_signal)
+            async with open_yard(settings, progress.say) as yard:
+                folder = RunFolder.create(out, settings)
+                await Batch(yard, folder, tasks, script, progress).run(apps)
+
+
+def _default_out(apps: list[App], settings: Settings) -> Path:
+    """`runs/` here, unless that would be inside an app."""
+    here = Path.cwd()
+    is_inside = any(not app.pages and here.is_relative_to(app.folder.resolve()) for app in apps)
+    runs = settings.home / "runs" if is_inside else Path("runs")
+    name = datetime.now().strftime("%Y%m%d-%H%M%S")
+    candidates = (runs / (f"{name}-{n}" if n else name) for n in range(1000))
+    return next(path for path in candidates if not path.exists())

@@ -1,0 +1,35 @@
+"""Printing. Whatever came from an app or a user passes through `text`, and so stays text."""
+
+import click
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from ..records.text import printable
+
+paths_argument = click.argument(
+    "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path()
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+layout_option = click.option("--layout", help="What each folder level means, as in task/*/model.")
+
+
+def text(value: object, style: str = "") -> Text:
+    return Text(printable("" if value is None else str(value)), style)
+
+
+def console(*, stderr: bool = False) -> Console:
+    """A pipe or a log gets long lines whole."""
+    made = Console(stderr=stderr, highlight=False)
+    return made if made.is_terminal else Console(stderr=stderr, highlight=False, width=200)
+
+
+def say(message: str) -> None:
+    click.echo(printable(message), err=True)
+
+
+def table(*columns: str) -> Table:
+    made = Table(box=None, pad_edge=False, header_style="bold")
+    for column in columns:
+        made.add_column(column, overflow="fold")
+    return made

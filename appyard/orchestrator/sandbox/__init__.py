@@ -1,0 +1,1 @@
+"""One app, from its source to a live pair of containers."""

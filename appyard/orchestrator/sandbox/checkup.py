@@ -1,0 +1,89 @@
+"""Whether this machine is fit to run sandboxes."""
+
+import os
+import resource
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from ..engine.client import Engine
+from ..engine.container import MIB
+from ..engine.images import Images, image_names
+from ..engine.provision import Say
+from ..records.faults import HarnessFault
+from ..records.settings import Settings
+from .yard import reach_engine
+
+GIB = 1024 * MIB
+_INOTIFY = Path("/proc/sys/fs/inotify/max_user_instances")
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    verdict: Literal["ok", "warning", "failed"]
+    detail: str
+    cure: str | None = None
+
+
+def _warn_unless(is_fine: bool, name: str, detail: str, cure: str) -> Check:
+    return Check(name, "ok", detail) if is_fine else Check(name, "warning", detail, cure)
+
+
+async def check_up(settings: Settings, say: Say, *, fix: bool) -> list[Check]:
+    try:
+        engine = await reach_engine(settings, say, install=fix)
+    except HarnessFault as fault:
+        return [Check("engine", "failed", fault.cause), check_disk("results", Path.cwd())]
+    facts = engine.facts
+    size = f"{facts.cpus} cores, {facts.memory / GIB:.0f} GiB"
+    images = Images(engine, settings, say)
+    missing = [name for name in image_names() if not await images.is_built(name)]
+    unbuilt = f"built when an app needs them, or by `appyard images --build`: {', '.join(missing)}"
+    disks = [check_disk("results", Path.cwd())]
+    # The data of an engine in a VM, or of one that belongs to root, can't be seen from here.
+    if os.access(facts.data_root, os.F_OK):
+        disks.append(check_disk("the engine", Path(facts.data_root)))
+    return [
+        Check("engine", "ok", f"Docker {facts.version} at {engine.address}, {size}"),
+        Check("images", "ok", unbuilt if missing else "all are built"),
+        *disks,
+        *_check_limits(engine, settings),
+    ]
+
+
+def check_disk(purpose: str, path: Path) -> Check:
+    stat = os.statvfs(path)
+    free = stat.f_bavail * stat.f_frsize
+    detail = f"{free / GIB:.1f} GiB free for {purpose}"
+    cure = "free some space; `appyard clean --all` removes the package store and images"
+    if stat.f_files and stat.f_favail < 10_000:
+        return Check("disk", "failed", f"{detail}, but only {stat.f_favail} inodes", cure)
+    if free < GIB:
+        return Check("disk", "failed", detail, cure)
+    return _warn_unless(free >= 10 * GIB, "disk", detail, cure)
+
+
+def _check_limits(engine: Engine, settings: Settings) -> Iterator[Check]:
+    missing = engine.facts.missing_limits
+    yield _warn_unless(
+        not missing,
+        "limits",
+        f"the engine can't limit {', '.join(missing)}" if missing else "memory, CPU and processes",
+        "enable those cgroup controllers; a rootless engine needs cgroup v2 with systemd",
+    )
+    yield _warn_unless(
+        engine.facts.memory >= settings.build_memory * MIB,
+        "memory",
+        f"a build may use {settings.build_memory} MiB of {engine.facts.memory // MIB}",
+        "give the engine more memory, or lower build_memory",
+    )
+    files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    jobs = settings.jobs or engine.facts.cpus + 1
+    enough = files == resource.RLIM_INFINITY or files >= 64 + 16 * jobs
+    yield _warn_unless(enough, "open files", f"{files} allowed", "raise it with `ulimit -n 8192`")
+    if _INOTIFY.exists():
+        instances = int(_INOTIFY.read_text())
+        cure = "run `sysctl fs.inotify.max_user_instances=1024`"
+        yield _warn_unless(instances >= 32 + 3 * jobs, "inotify", f"{instances} instances", cure)

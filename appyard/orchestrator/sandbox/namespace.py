@@ -1,0 +1,105 @@
+"""A sandbox's network: one namespace with only loopback, its members, and the gateway."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from dataclasses import dataclass, replace
+
+import anyio
+from anyio.abc import ByteStream, TaskGroup
+from pydantic import TypeAdapter
+
+from ..concurrency import copy, task_group
+from ..engine.client import Engine
+from ..engine.container import Container, ContainerSpec, Limits, open_container
+from ..records.faults import HarnessFault
+from .supervisor import Refused, Supervisor, supervise
+
+_CHANNEL = TypeAdapter(int)
+
+
+class Channel(ByteStream):
+    """A TCP connection inside the sandbox, carried over the supervisor's stdin and stdout."""
+
+    def __init__(self, supervisor: Supervisor, number: int) -> None:
+        self._supervisor = supervisor
+        self._number = number
+
+    async def _call(self, op: str, payload: bytes = b"") -> bytes:
+        try:
+            return await self._supervisor.call(op, payload, channel=self._number)
+        except Refused as error:
+            raise anyio.BrokenResourceError from error
+
+    async def receive(self, max_bytes: int = 65536) -> bytes:
+        if data := await self._call("read"):
+            return data
+        raise anyio.EndOfStream
+
+    async def send(self, item: bytes) -> None:
+        if item:
+            await self._call("write", item)
+
+    async def send_eof(self) -> None:
+        await self._call("write")
+
+    async def aclose(self) -> None:
+        with suppress(HarnessFault):
+            await self._call("close")
+
+
+@dataclass(frozen=True)
+class Namespace:
+    engine: Engine
+    holder: Container
+    supervisor: Supervisor
+    _tasks: TaskGroup
+
+    def join(self, spec: ContainerSpec) -> AbstractAsyncContextManager[Container]:
+        """Starts a container that shares the app's `localhost`, and nothing else of it."""
+        return open_container(self.engine, replace(spec, network=f"container:{self.holder.name}"))
+
+    async def connect(self, port: int) -> Channel:
+        """The way in: a connection from the host to a port in the sandbox."""
+        return Channel(self.supervisor, await self.supervisor.ask(_CHANNEL, "connect", port=port))
+
+    async def relay(self, port: int, target: Callable[[], Awaitable[ByteStream]]) -> None:
+        """The way out: from now on, connections to `port` in the sandbox lead to `target`.
+
+        The host picks the target. Nothing that the sandbox sends can name another.
+        """
+        await self.supervisor.call("listen", port=port)
+
+        async def carry(channel: Channel) -> None:
+            with suppress(OSError):
+                async with channel, await target() as outside, task_group() as both_ways:
+                    both_ways.start_soon(copy, channel, outside)
+                    both_ways.start_soon(copy, outside, channel)
+
+        async def accept() -> None:
+            while True:
+                number = await self.supervisor.ask(_CHANNEL, "accept", port=port)
+                self._tasks.start_soon(carry, Channel(self.supervisor, number))
+
+        self._tasks.start_soon(accept)
+
+
+@asynccontextmanager
+async def open_namespace(
+    engine: Engine, image: str, limits: Limits, volumes: Mapping[str, str]
+) -> AsyncIterator[Namespace]:
+    """Starts the app's container, with `/app` in memory unless a volume is mounted there."""
+    spec = ContainerSpec(
+        role="app",
+        image=image,
+        command=["node", "/opt/appyard/supervisor.cjs"],
+        limits=limits,
+        env={"APPYARD_LOG_BYTES": str(limits.log_bytes), "NO_COLOR": "1", "DO_NOT_TRACK": "1"},
+        volumes=volumes,
+        temporary=[path for path in ("/tmp", "/app") if path not in volumes],
+    )
+    async with (
+        open_container(engine, spec) as holder,
+        supervise(holder) as supervisor,
+        task_group(wait=False) as tasks,
+    ):
+        yield Namespace(engine, holder, supervisor, tasks)

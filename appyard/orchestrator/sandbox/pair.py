@@ -1,0 +1,62 @@
+"""The pair: an app's server with a browser beside it, and the first page open."""
+
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+
+from anyio.abc import ByteStream
+
+from ..browser.session import Session
+from ..engine.container import BROWSER_USER, ContainerSpec
+from ..intake.source import Source
+from ..records.actions import Navigate
+from ..records.app import Plan
+from ..records.faults import AppFault
+from ..records.result import Mode
+from ..records.trace import Observation
+from .journal import Journal, gist
+from .server import Server, open_server
+from .yard import Yard
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    server: Server
+    session: Session
+    opening: Observation
+    """What loading the first page did."""
+
+
+@asynccontextmanager
+async def open_sandbox(
+    yard: Yard, source: Source, plan: Plan, mode: Mode, journal: Journal
+) -> AsyncIterator[Sandbox]:
+    """Every container and volume is gone when the block ends, however it ends."""
+    async with AsyncExitStack() as stack:
+        server = await stack.enter_async_context(open_server(yard, source, plan, mode, journal))
+        with journal.stage("images"):
+            image = await yard.images.ensure("browser")
+
+        def start_chromium(arguments: list[str]) -> AbstractAsyncContextManager[ByteStream]:
+            command = ["sh", "/opt/appyard/launch.sh", *arguments]
+            spec = ContainerSpec("browser", image, command, yard.limits(), user=BROWSER_USER)
+            return server.namespace.join(spec)
+
+        with journal.stage("browser"):
+            browser = await stack.enter_async_context(yard.driver.launch(start_chromium))
+            session = await Session.open(
+                browser,
+                server.url,
+                server.coverage_map,
+                yard.settings,
+                on_blocked=lambda url: journal.adjust("blocked", url),
+            )
+        with journal.stage("load"):
+            opening = await session.perform(Navigate(action="open"))
+        if opening.outcome != "done":
+            raise AppFault("load", opening.detail or opening.outcome)
+        if session.status and session.status >= 400:
+            log = await server.log()
+            detail = f": {gist(log)}" if log and session.status >= 500 else ""
+            raise AppFault("load", f"the first page answered {session.status}{detail}")
+        yield Sandbox(server, session, opening)

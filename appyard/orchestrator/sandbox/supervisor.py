@@ -1,0 +1,107 @@
+"""The host's end of the protocol in `images/static/supervisor/protocol.mjs`.
+
+The supervisor shares a container with the app, so its replies are checked like any other input.
+"""
+
+import itertools
+import struct
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any, TypeVar
+
+import anyio
+import orjson
+from anyio.streams.buffered import BufferedByteReceiveStream
+from pydantic import TypeAdapter, ValidationError
+
+from ..concurrency import STREAM_ENDED, task_group
+from ..engine.container import MIB, Container
+from ..records.base import Record, explain
+from ..records.faults import HarnessFault
+
+T = TypeVar("T")
+
+_MAX_FRAME = 256 * MIB
+
+
+class Refused(HarnessFault):
+    """The supervisor is alive, and could not do what was asked."""
+
+
+class Exit(Record):
+    """How a command ended."""
+
+    code: int
+    timed_out: bool
+    out_of_memory: bool
+    output: str
+
+
+class _Header(Record):
+    id: int
+    error: str | None = None
+
+
+class Supervisor:
+    def __init__(self, container: Container) -> None:
+        self._container = container
+        self._ids = itertools.count()
+        self._sending = anyio.Lock()
+        self._waiting: dict[int, anyio.Event] = {}
+        self._replies: dict[int, tuple[_Header, bytes]] = {}
+        self._has_ended = False
+
+    async def call(self, op: str, payload: bytes = b"", **args: Any) -> bytes:
+        request = next(self._ids)
+        header = orjson.dumps({"id": request, "op": op, "args": args})
+        self._waiting[request] = answered = anyio.Event()
+        try:
+            with suppress(*STREAM_ENDED):
+                async with self._sending:
+                    # Half a frame would garble every later one.
+                    with anyio.move_on_after(30, shield=True):
+                        lengths = struct.pack(">II", len(header), len(payload))
+                        await self._container.send(lengths + header + payload)
+                if not self._has_ended:
+                    await answered.wait()
+        finally:
+            del self._waiting[request]
+            reply = self._replies.pop(request, None)
+        if reply is None:
+            last_words = self._container.stderr[-500:].decode(errors="replace").strip()
+            raise HarnessFault(
+                "sandbox", f"the app's container ended during {op} {last_words}".strip()
+            )
+        if reply[0].error is not None:
+            raise Refused("sandbox", f"{op} failed: {reply[0].error}")
+        return reply[1]
+
+    async def ask(self, kind: TypeAdapter[T], op: str, **args: Any) -> T:
+        try:
+            return kind.validate_json(await self.call(op, **args))
+        except ValidationError as error:
+            raise Refused("sandbox", f"bad reply to {op}: {explain(error)[:300]}") from None
+
+    async def read_replies(self) -> None:
+        frames = BufferedByteReceiveStream(self._container)
+        with suppress(*STREAM_ENDED, anyio.IncompleteRead, ValidationError):
+            while True:
+                header_size, size = struct.unpack(">II", await frames.receive_exactly(8))
+                if header_size + size > _MAX_FRAME:
+                    break
+                header = _Header.model_validate_json(await frames.receive_exactly(header_size))
+                payload = await frames.receive_exactly(size) if size else b""
+                if header.id in self._waiting:
+                    self._replies[header.id] = (header, payload)
+                    self._waiting[header.id].set()
+        self._has_ended = True
+        for waiter in self._waiting.values():
+            waiter.set()
+
+
+@asynccontextmanager
+async def supervise(container: Container) -> AsyncIterator[Supervisor]:
+    supervisor = Supervisor(container)
+    async with task_group(wait=False) as tasks:
+        tasks.start_soon(supervisor.read_replies)
+        yield supervisor
