@@ -2,7 +2,9 @@
 import { readFileSync } from "node:fs";
 import { build, transform } from "esbuild";
 
-const runtime = await transform(readFileSync("instrument/runtime.js", "utf8"), { minify: true });
+// Assigned to a name, or the minifier would drop it as unused.
+const source = `runtime = ${readFileSync("instrument/runtime.js", "utf8")}`;
+const runtime = (await transform(source, { minify: true })).code.match(/^runtime=(.*);\s*$/s)[1];
 
 await build({
   entryPoints: { supervisor: "supervisor/main.mjs", instrument: "instrument/main.mjs" },
@@ -13,5 +15,5 @@ await build({
   minify: true,
   // Istanbul's visitor takes only `template` from Babel's core.
   alias: { "@babel/core": "./instrument/babel-core.cjs" },
-  define: { MINIFIED_RUNTIME: JSON.stringify(runtime.code.trim().replace(/;$/, "")) },
+  define: { MINIFIED_RUNTIME: JSON.stringify(`(${runtime})`) },
 });

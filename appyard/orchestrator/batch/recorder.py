@@ -73,4 +73,4 @@ class Recorder:
         if self.coverage_map:
             istanbul = self.coverage_map.to_istanbul(self._counts)
             self._folder.write_json("coverage/coverage-final.json", istanbul)
-            self._folder.write_json("coverage/map.json", self.coverage_map.model_dump())
+            self._folder.write_json("counters.json", self.coverage_map.model_dump())

@@ -4,13 +4,13 @@
 // counters that changed. Totals are cumulative, so a report that arrives twice does no harm.
 (function install(size, sidecarEvents) {
   if (globalThis.__coverage__) return;
-  const { stringify } = JSON;
+  const { parse, stringify } = JSON;
   const log = console.debug;
   const counts = new Float64Array(size);
   const reported = new Float64Array(size);
   const realm = crypto.getRandomValues(new Uint32Array(2)).join("-");
   const channel = new BroadcastChannel("appyard-coverage");
-  let fromWorkers = [];
+  let passedOn = []; // Other realms' reports.
   let flush = null; // Set where the realm may end before anyone asks it for its counts.
   let queued = false;
 
@@ -19,8 +19,8 @@
     for (let i = 0; i < size; i++) {
       if (counts[i] !== reported[i]) changed.push(i, (reported[i] = counts[i]));
     }
-    const reports = fromWorkers;
-    fromWorkers = [];
+    const reports = passedOn;
+    passedOn = [];
     if (changed.length) reports.push({ realm, counts: changed });
     return reports;
   }
@@ -50,16 +50,31 @@
     return;
   }
 
-  channel.onmessage = (event) => fromWorkers.push(event.data);
+  channel.onmessage = (event) => passedOn.push(event.data);
 
-  // The host hears the console until the document's last moment, and hides these lines.
-  const send = () => {
+  // A document that is going away tells the host through the console, which hides these lines.
+  // From `pagehide` on the host may not hear it, so the reports also go to the other open pages,
+  // and wait in storage for the next document, which removes them before the app can look.
+  const KEY = "__coverage__";
+  function stored(change) {
+    try {
+      if (self === top) change(sessionStorage, parse(sessionStorage.getItem(KEY) ?? "[]"));
+    } catch {
+      // An opaque origin has no storage, and an app may have filled its own.
+    }
+  }
+  stored((storage, reports) => (storage.removeItem(KEY), (passedOn = reports)));
+  let isHidden = false;
+  function send() {
     const reports = take();
-    if (reports.length) log("__coverage__" + stringify(reports));
-  };
-  const leaving = () => (flush = send)();
-  addEventListener("beforeunload", leaving, true);
-  addEventListener("pagehide", leaving, true);
+    if (!reports.length) return;
+    log(KEY + stringify(reports));
+    if (!isHidden) return;
+    reports.forEach((report) => channel.postMessage(report));
+    stored((storage, earlier) => storage.setItem(KEY, stringify([...earlier, ...reports])));
+  }
+  addEventListener("beforeunload", () => (flush = send)(), true);
+  addEventListener("pagehide", () => ((isHidden = true), (flush = send)()), true);
 
   // A worker made from `fn.toString()` has counters, and nothing that installs this runtime.
   globalThis.Blob = new Proxy(Blob, {

@@ -1,0 +1,67 @@
+"""These tests run on the real engine. Without one they fail."""
+
+import itertools
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from support import Evidence, write
+
+from appyard.orchestrator.batch.batch import Batch
+from appyard.orchestrator.intake.find import find_apps
+from appyard.orchestrator.intake.source import read_source
+from appyard.orchestrator.records.actions import ACTION
+from appyard.orchestrator.records.run_folder import RunFolder
+from appyard.orchestrator.records.settings import load_settings
+from appyard.orchestrator.sandbox.journal import Journal
+from appyard.orchestrator.sandbox.pair import open_sandbox
+from appyard.orchestrator.sandbox.yard import open_yard
+from appyard.stack_detectors import detect
+
+
+@pytest.fixture(scope="module")
+async def yard(anyio_backend):
+    async with open_yard(load_settings()) as opened:
+        yield opened
+
+
+@pytest.fixture
+def prepare(yard, tmp_path):
+    """From a folder or a dict of files, and settings, to an app and a yard."""
+    numbers = itertools.count()
+
+    def prepare(files, settings):
+        folder = files if isinstance(files, Path) else write(tmp_path / f"in{next(numbers)}", files)
+        [app] = find_apps([folder])
+        changed = yard.settings.model_copy(update=settings)
+        return app, replace(yard, settings=changed), tmp_path / f"run{next(numbers)}"
+
+    return prepare
+
+
+@pytest.fixture
+def evaluate(prepare):
+    """Runs one app through the whole pipeline. With `script=None`, the random explorer drives."""
+
+    async def evaluate(files, script=(), **settings):
+        app, yard, out = prepare(files, settings)
+        folder = RunFolder.create(out, yard.settings)
+        actions = None if script is None else [ACTION.validate_python(a) for a in script]
+        silent = SimpleNamespace(stage=lambda *_: None, finished=lambda _: None)
+        await Batch(yard, folder, {}, actions, silent).run([app])
+        return Evidence(folder.app(app.id))
+
+    return evaluate
+
+
+@pytest.fixture
+def sandbox_of(prepare):
+    @asynccontextmanager
+    async def sandbox_of(files, mode="instrumented", **settings):
+        app, yard, _ = prepare(files, settings)
+        async with open_sandbox(yard, read_source(app), detect(app), mode, Journal()) as sandbox:
+            yield sandbox
+
+    return sandbox_of

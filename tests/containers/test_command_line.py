@@ -1,0 +1,146 @@
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+import zipfile
+from pathlib import Path
+
+import docker
+import psutil
+import pytest
+from support import click, write
+
+from appyard.orchestrator.engine.client import OWNER_LABEL, owner_of
+from appyard.orchestrator.engine.locate import locate
+from appyard.orchestrator.records.settings import load_settings
+
+CHECKOUT = Path(__file__).parents[2]
+APPYARD = [sys.executable, "-c", "from appyard.orchestrator.cli import main; main()"]
+BUTTON = "<button id=b onclick='this.append(1)'>b</button>"
+HANGS = {"scripts": {"build": "sleep 600", "dev": "vite"}}
+
+
+def appyard(*arguments, **options):
+    return subprocess.run(
+        [*APPYARD, *map(str, arguments)], capture_output=True, text=True, **options
+    )
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+class Background:
+    """A run with one finished app and one whose build is hanging."""
+
+    def __init__(self, folder):
+        write(folder, {"apps/a/index.html": BUTTON, "apps/b/package.json": HANGS})
+        self.finished = folder / "run/apps/a/result.json"
+        command = [*APPYARD, "run", "apps", "--out", "run", "--steps", "1", "--jobs", "1"]
+        self.process = subprocess.Popen(command, cwd=folder, start_new_session=True)
+        self._filters = {"label": f"{OWNER_LABEL}={owner_of(self.process.pid)}"}
+        self._api = docker.APIClient(locate(load_settings().home), version="auto")
+
+    def containers(self):
+        return self._api.containers(all=True, filters=self._filters)
+
+    def volumes(self):
+        return self._api.volumes(filters=self._filters)["Volumes"] or []
+
+    def is_building(self):
+        apps = [c for c in self.containers() if "-app-" in c["Names"][0]]
+        return self.finished.exists() and any(c["State"] == "running" for c in apps)
+
+
+@pytest.fixture
+def background(tmp_path):
+    run = Background(tmp_path)
+    try:
+        eventually(run.is_building)
+        yield run
+    finally:
+        run.process.kill()
+        run.process.wait()
+
+
+def test_each_app_gets_a_json_line_whatever_its_neighbours_do(tmp_path):
+    files = {
+        "apps/m/good/index.html": BUTTON,
+        "apps/m/broken/package.json": '{"name": "x",}',
+        "apps/m/odd/package.json": {"scripts": {"build": "hugo"}},
+        "script.jsonl": click("#b"),
+        "tasks.jsonl": {"id": "good", "requirement": "A button."},
+    }
+    options = ["--out", "run", "--json", "--script", "script.jsonl", "--tasks", "tasks.jsonl"]
+    done = appyard("run", "apps", *options, cwd=write(tmp_path, files))
+    lines = {line["task"]: line for line in map(json.loads, done.stdout.splitlines())}
+    statuses = {task: line["status"] for task, line in lines.items()}
+    assert statuses == {"good": "ok", "broken": "app_failed", "odd": "unsupported"}
+    assert done.returncode == 1
+    good = tmp_path / "run/apps/m--good"
+    assert lines["good"] == json.loads((good / "result.json").read_text())
+    assert (lines["good"]["format"], lines["good"]["steps"], lines["good"]["states"]) == (1, 1, 2)
+    assert json.loads((good / "task.json").read_text())["requirement"] == "A button."
+
+
+def test_a_broken_app_counts_as_evaluated_and_its_text_stays_text(tmp_path):
+    manifest = {"scripts": {"build": "false \x1b]0;title\x07 [bold]", "dev": "vite"}}
+    done = appyard(
+        "run", write(tmp_path / "app", {"package.json": manifest}), "--out", tmp_path / "run"
+    )
+    assert done.returncode == 0
+    assert r"\x1b]0;title\x07 [bold]" in done.stdout
+
+
+def test_running_inside_an_app_does_not_write_to_it(tmp_path):
+    app = write(tmp_path / "app", {"index.html": BUTTON})
+    env = {**os.environ, "DOCKER_HOST": locate(load_settings().home), "APPYARD_HOME": str(tmp_path)}
+    assert appyard("run", ".", "--steps", "0", cwd=app, env=env).returncode == 0
+    assert [path.name for path in app.iterdir()] == ["index.html"]
+    assert len(list(tmp_path.glob("runs/*/apps/app/result.json"))) == 1
+
+
+def test_ctrl_c_leaves_nothing_and_keeps_finished_results(background):
+    os.killpg(background.process.pid, signal.SIGINT)
+    assert background.process.wait(120) == 130
+    assert (background.containers(), background.volumes()) == ([], [])
+    assert json.loads(background.finished.read_text())["status"] == "ok"
+
+
+def test_clean_spares_a_live_run_and_clears_a_killed_one(background):
+    assert appyard("clean").returncode == 0
+    assert background.is_building()
+    children = psutil.Process(background.process.pid).children(recursive=True)
+    background.process.kill()
+    background.process.wait()
+    eventually(lambda: not background.containers())
+    assert psutil.wait_procs(children, 60)[1] == []
+    assert appyard("clean").returncode == 0
+    assert background.volumes() == []
+
+
+def test_doctor_passes_here_and_names_the_cure_for_a_dead_engine(tmp_path):
+    assert appyard("doctor").returncode == 0
+    done = appyard("doctor", env={**os.environ, "DOCKER_HOST": f"unix://{tmp_path}/none.sock"})
+    assert done.returncode == 1
+    assert "unset DOCKER_HOST" in " ".join(done.stdout.split())
+
+
+def test_the_wheel_ships_all_that_a_run_needs(tmp_path):
+    build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "-d", str(tmp_path)]
+    subprocess.run(build, cwd=CHECKOUT, check=True, capture_output=True)
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
+    shutil.copytree(CHECKOUT / "examples/sound/focus-timer", tmp_path / "app")
+    options = {"cwd": tmp_path, "env": {**os.environ, "PYTHONPATH": str(tmp_path / "site")}}
+    where = [sys.executable, "-c", "import appyard; print(appyard.__file__)"]
+    assert str(tmp_path) in subprocess.check_output(where, text=True, **options)
+    # Tags are hashes of the images' files, so equal tags mean that none is missing.
+    assert appyard("images", **options).stdout == appyard("images").stdout
+    done = appyard("run", "app", "--steps", "2", "--json", **options)
+    assert json.loads(done.stdout)["mode"] == "instrumented"

@@ -1,0 +1,145 @@
+import socket
+
+import anyio
+import pytest
+from anyio.abc import SocketAttribute
+
+from appyard.orchestrator.concurrency import task_group
+from appyard.orchestrator.engine.client import RUN_LABEL
+from appyard.orchestrator.engine.container import ContainerSpec
+from appyard.orchestrator.records.actions import Navigate
+from appyard.orchestrator.records.faults import HarnessFault
+
+PAGE = {"index.html": "<h1>Hello</h1>"}
+CONNECT = "require('net').connect({}, '127.0.0.1').on('connect', () => process.exit(0))"
+
+
+async def members(yard):
+    """The inspected containers of this run, by role."""
+
+    def inspect(api):
+        listed = api.containers(all=True, filters={"label": f"{RUN_LABEL}={yard.engine.run_id}"})
+        return {c["Names"][0].split("-")[2]: api.inspect_container(c["Id"]) for c in listed}
+
+    return await yard.engine.call(inspect)
+
+
+async def inside(yard, container, *command):
+    """Runs a command as the container's own user. Returns its exit code and output."""
+
+    def run(api):
+        process = api.exec_create(container["Id"], list(command))
+        output = api.exec_start(process).decode()
+        return api.exec_inspect(process)["ExitCode"], output
+
+    return await yard.engine.call(run)
+
+
+async def test_neither_container_reaches_a_listener_on_the_host(yard, sandbox_of):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setblocking(False)
+        port = listener.getsockname()[1]
+        async with sandbox_of(PAGE) as sandbox:
+            pair = await members(yard)
+            assert set(pair) == {"app", "browser"}
+            for container in pair.values():
+                assert (await inside(yard, container, "node", "-e", CONNECT.format(3000)))[0] == 0
+                code, output = await inside(yard, container, "node", "-e", CONNECT.format(port))
+                assert (code, "ECONNREFUSED" in output) == (1, True)
+                _, routes = await inside(yard, container, "tail", "-n+2", "/proc/net/route")
+                assert routes == ""
+            fetch = f"fetch('http://127.0.0.1:{port}', {{mode: 'no-cors'}}).catch(e => e.name)"
+            assert await sandbox.session.page.evaluate(fetch) == "TypeError"
+        with pytest.raises(BlockingIOError):
+            listener.accept()
+
+
+async def test_both_containers_are_unprivileged_and_limited(yard, sandbox_of):
+    async with sandbox_of(PAGE, memory=700, cpus=0.9, processes=200):
+        for container in (await members(yard)).values():
+            _, status = await inside(yard, container, "cat", "/proc/1/status")
+            fields = dict(line.split(":\t", 1) for line in status.splitlines() if ":\t" in line)
+            assert "0" not in fields["Uid"].split()
+            assert (int(fields["CapBnd"], 16), fields["NoNewPrivs"]) == (0, "1")
+            assert "Read-only" in (await inside(yard, container, "touch", "/var/tmp/x"))[1]
+            config = container["HostConfig"]
+            limits = (config["Memory"], config["NanoCpus"], config["PidsLimit"])
+            assert limits == (700 * 2**20, 900_000_000, 200)
+            assert [mount for mount in container["Mounts"] if mount["Type"] == "bind"] == []
+            # Only the app listens: there is no debugging port for it to find.
+            _, sockets = await inside(yard, container, "cat", "/proc/net/tcp", "/proc/net/tcp6")
+            listening = {row.split()[1] for row in sockets.splitlines() if row.split()[3] == "0A"}
+            assert listening == {f"0100007F:{3000:04X}"}
+    assert await members(yard) == {}
+
+
+async def test_the_limits_hold_when_tried(sandbox_of):
+    async with sandbox_of(PAGE, memory=400, processes=128, log_size=0.01, cpus=0.5) as sandbox:
+        run = sandbox.server.run
+        hog = await run(
+            "node -e 'const a = []; for (let i = 0; i < 40; i++) a.push(Buffer.alloc(2e7, 1))'"
+        )
+        assert (hog.code, hog.out_of_memory) == (137, True)
+
+        forks = await run("for i in $(seq 200); do sleep 5 & done")
+        assert "fork" in forks.output
+
+        flood = await run("yes | head -c 20000000; echo last")
+        assert len(flood.output) < 11_000
+        assert flood.output.endswith("last\n")
+
+        stats = "cat /sys/fs/cgroup/cpu.stat /sys/fs/cgroup/cpu/cpu.stat | grep nr_throttled"
+        assert int((await run(stats)).output.split()[-1]) > 0
+
+        assert (await run("sleep 30", seconds=0.2)).timed_out
+
+
+async def test_a_sandbox_ends_with_its_lifetime(sandbox_of):
+    with pytest.raises(HarnessFault, match="container ended"):
+        async with sandbox_of(PAGE, lifetime=5) as sandbox:
+            await sandbox.server.run("sleep 50")
+
+
+async def test_the_server_restarts_without_stranding_the_browser(sandbox_of):
+    async with sandbox_of(PAGE) as sandbox:
+        await sandbox.server.run("echo '<h1>Again</h1>' > index.html")
+        await sandbox.server.start()
+        seen = await sandbox.session.perform(Navigate(action="reload"))
+    assert "Again" in seen.view.dom
+
+
+async def test_the_gateway_leads_in_and_to_a_named_target(sandbox_of):
+    async def greet(client):
+        async with client:
+            await client.receive()
+            await client.send(b"HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n" + b"host" * 100_000)
+
+    listener = await anyio.create_tcp_listener(local_host="127.0.0.1")
+    port = listener.extra(SocketAttribute.local_port)
+    async with listener, task_group(wait=False) as tasks, sandbox_of(PAGE) as sandbox:
+        tasks.start_soon(listener.serve, greet)
+        namespace = sandbox.server.namespace
+        async with await namespace.connect(3000) as inward:
+            await inward.send(b"GET / HTTP/1.0\r\n\r\n")
+            assert b"<h1>Hello</h1>" in b"".join([chunk async for chunk in inward])
+
+        await namespace.relay(5000, lambda: anyio.connect_tcp("127.0.0.1", port))
+        fetch = (
+            "fetch('http://127.0.0.1:5000').then(r => r.text()).then(t => console.log(t.length))"
+        )
+        assert (await sandbox.server.run(f'node -e "{fetch}"')).output == "400000\n"
+
+
+async def test_a_member_shares_the_apps_localhost(yard, sandbox_of):
+    fetch = "fetch('http://localhost:3000').then(r => r.text()).then(console.log)"
+    spec = ContainerSpec(
+        "member", await yard.images.ensure("base"), ["node", "-e", fetch], yard.limits()
+    )
+    async with sandbox_of(PAGE) as sandbox, sandbox.server.namespace.join(spec) as member:
+        assert await member.receive() == b"<h1>Hello</h1>\n"
+
+
+async def test_pages_get_a_secure_context_and_webgl(sandbox_of):
+    async with sandbox_of(PAGE) as sandbox:
+        probe = "[isSecureContext, navigator.onLine, !!document.createElement('canvas').getContext('webgl2')]"
+        assert await sandbox.session.page.evaluate(probe) == [True, True, True]
