@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..orchestrator.records.app import APP_SUBFOLDERS, App, Plan
 from ..orchestrator.records.faults import AppFault, Unsupported
-from . import astro, cra, static, vite
+from . import astro, cra, node, static, vite
 from . import next as next_js
 from .evidence import OTHER_SCRIPT, PAGE, Detector, Evidence
 from .project import Project
@@ -18,6 +18,7 @@ DETECTORS: tuple[Detector, ...] = (
     next_js.DETECTOR,
     cra.DETECTOR,
     vite.DETECTOR,
+    node.DETECTOR,
     static.DETECTOR,
 )
 
@@ -35,12 +36,37 @@ class _Candidate:
 
 def detect(app: App) -> Plan:
     """Raises `AppFault` for a broken package.json, and `Unsupported` for an unknown stack."""
+    if app.problem:
+        fault = AppFault if app.problem.status == "app_failed" else Unsupported
+        raise fault("intake", app.problem.cause)
     if app.pages:
-        return Plan(stack="static", entry=app.pages[0], reasons=(f"{app.pages[0]} is a page",))
-    top = Project(app.folder)
+        plan = Plan(stack="static", entry=app.pages[0], reasons=(f"{app.pages[0]} is a page",))
+    else:
+        plan = _from_evidence(app)
+    given = app.overrides.model_dump(exclude_defaults=True)
+    reasons = [f"the manifest sets its {name}" for name in given]
+    changes = {name: value for name, value in given.items() if name not in ("stack", "root")}
+    if plan.stack == "static" and changes.keys() & {"build", "start"} and not app.pages:
+        changes |= {"stack": "node", "install_root": plan.root}
+    return plan.model_copy(update={**changes, "reasons": (*reasons, *plan.reasons)})
+
+
+def _from_evidence(app: App) -> Plan:
+    top, given = Project(app.folder), app.overrides
     workspace = members(top)
-    subfolders = [Project(app.folder, name) for name in APP_SUBFOLDERS]
-    winner, *outweighed = _choose_root([top, *subfolders, *workspace])
+    projects = [top, *(Project(app.folder, name) for name in APP_SUBFOLDERS), *workspace]
+    if given.root:
+        projects = [Project(app.folder, given.root)]
+        if not projects[0].folder.is_dir():
+            raise Unsupported("detect", f"the manifest's root, {given.root}, is not a folder")
+    detectors = [d for d in DETECTORS if given.stack in (None, d.stack)]
+    try:
+        winner, *outweighed = _choose_root(projects, detectors)
+    except Unsupported:
+        if not (given.stack or given.build or given.start):
+            raise
+        chosen = detectors[0] if given.stack else node.DETECTOR
+        winner, outweighed = _Candidate(projects[0], chosen, []), []
 
     plan = winner.detector.plan(winner.project)
     reasons = [item.text for item in winner.evidence]
@@ -56,7 +82,7 @@ def detect(app: App) -> Plan:
     reasons += [
         f"not {other.detector.stack}, although {other.evidence[0].text}"
         for other in outweighed
-        if other.detector is not static.DETECTOR
+        if other.detector not in (static.DETECTOR, node.DETECTOR)
     ]
     installed = members(Project(app.folder, plan.install_root)) if plan.install_root else []
     return plan.model_copy(
@@ -64,17 +90,17 @@ def detect(app: App) -> Plan:
     )
 
 
-def _rank(project: Project) -> list[_Candidate]:
-    found = (_Candidate(project, d, list(d.evidence(project))) for d in DETECTORS)
+def _rank(project: Project, detectors: list[Detector]) -> list[_Candidate]:
+    found = (_Candidate(project, d, list(d.evidence(project))) for d in detectors)
     return sorted((c for c in found if c.evidence), key=lambda c: -c.weight)
 
 
-def _choose_root(projects: list[Project]) -> list[_Candidate]:
+def _choose_root(projects: list[Project], detectors: list[Detector]) -> list[_Candidate]:
     """The ranking in the first folder with the best class of evidence."""
     rankings, broken = [], []
     for project in projects:
         try:
-            if ranking := _rank(project):
+            if ranking := _rank(project, detectors):
                 rankings.append(ranking)
         except AppFault as fault:
             broken.append(fault)

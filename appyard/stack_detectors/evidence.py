@@ -40,6 +40,7 @@ class Framework:
     configs: tuple[str, ...]
     sources: tuple[str, ...]
     default_build: Callable[[Project], str]
+    start: Callable[[Project], str | None] = lambda _: None
     added_packages: Callable[[Project], dict[str, str]] = lambda _: {}
 
     def evidence(self, project: Project) -> Iterator[Evidence]:
@@ -70,6 +71,7 @@ class Framework:
             root=project.root,
             install_root=project.root,
             build=build,
+            start=self.start(project),
             added_packages=self.added_packages(project),
         )
 

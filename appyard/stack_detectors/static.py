@@ -1,6 +1,7 @@
 """HTML that is served as it is."""
 
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 from ..orchestrator.records.app import Plan, Stack
 from .evidence import PAGE, Evidence
@@ -15,11 +16,17 @@ class Static:
             yield Evidence(PAGE, f"it has {page}")
 
     def plan(self, project: Project) -> Plan:
-        page = self._page(project) or ""
-        return Plan(stack="static", root=project.root, entry="" if page == "index.html" else page)
+        page = PurePosixPath(project.root, self._page(project) or "index.html")
+        entry = "" if page.name == "index.html" else page.name
+        return Plan(stack="static", root=str(page.parent), entry=entry)
 
     def _page(self, project: Project) -> str | None:
-        return project.first("index.html", "[Ii]ndex.htm*", "*.html", "*.htm")
+        served = (f"{folder}/index.html" for folder in ("public", "www", "docs", "src"))
+        # A page beside JSX or TypeScript is a template for a build that we failed to recognise.
+        is_source = project.first("src/*.[jt]sx", "src/*.ts")
+        return project.first(
+            "index.html", "[Ii]ndex.htm*", "*.html", "*.htm", *(() if is_source else served)
+        )
 
 
 DETECTOR = Static()

@@ -1,6 +1,16 @@
 """Vite, with any UI library."""
 
 from .evidence import Framework
+from .node import own_server
+from .project import Project
+
+
+def _start(project: Project) -> str | None:
+    # SvelteKit builds a server and not pages, and `preview` runs it whatever the adapter.
+    if "@sveltejs/kit" in project.dependencies:
+        return "vite preview --port $PORT"
+    return own_server(project)
+
 
 DETECTOR = Framework(
     stack="vite",
@@ -9,4 +19,5 @@ DETECTOR = Framework(
     configs=("vite.config.*",),
     sources=("src/main.*", "src/index.[jt]s*", "index.[jt]sx"),
     default_build=lambda _: "vite build",
+    start=_start,
 )

@@ -13,10 +13,12 @@ from appyard.orchestrator.batch.batch import Batch
 from appyard.orchestrator.intake.find import find_apps
 from appyard.orchestrator.intake.source import read_source
 from appyard.orchestrator.records.actions import ACTION
+from appyard.orchestrator.records.app import Overrides
 from appyard.orchestrator.records.run_folder import RunFolder
 from appyard.orchestrator.records.settings import load_settings
 from appyard.orchestrator.sandbox.journal import Journal
 from appyard.orchestrator.sandbox.pair import open_sandbox
+from appyard.orchestrator.sandbox.prepare import prepare as prepare_source
 from appyard.orchestrator.sandbox.yard import open_yard
 from appyard.stack_detectors import detect
 
@@ -34,7 +36,8 @@ def prepare(yard, tmp_path):
 
     def prepare(files, settings):
         folder = files if isinstance(files, Path) else write(tmp_path / f"in{next(numbers)}", files)
-        [app] = find_apps([folder])
+        with find_apps([folder]) as [app]:
+            app = app.model_copy(update={"overrides": Overrides(**settings.pop("overrides", {}))})
         changed = yard.settings.model_copy(update=settings)
         return app, replace(yard, settings=changed), tmp_path / f"run{next(numbers)}"
 
@@ -61,7 +64,9 @@ def sandbox_of(prepare):
     @asynccontextmanager
     async def sandbox_of(files, mode="instrumented", **settings):
         app, yard, _ = prepare(files, settings)
-        async with open_sandbox(yard, read_source(app), detect(app), mode, Journal()) as sandbox:
+        source, plan = read_source(app), detect(app)
+        ready = await prepare_source(source, plan, yard.packages, Journal(), strict=False)
+        async with open_sandbox(yard, ready, mode, Journal()) as sandbox:
             yield sandbox
 
     return sandbox_of

@@ -85,4 +85,4 @@ async def test_an_action_that_cannot_be_done_is_ours_and_costs_one_step(evaluate
     evidence = await evaluate({"index.html": page}, script)
     assert [step.outcome for step in evidence.trace[1:]] == ["not_performed"] * 4 + ["done"] * 2
     assert evidence.result.errors == []
-    assert "blocked: https://example.invalid/" in evidence.adjustments
+    assert "blocked: GET https://example.invalid/" in evidence.adjustments

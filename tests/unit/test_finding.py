@@ -5,10 +5,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import write
 
-from appyard.orchestrator.intake.find import find_apps
+from appyard.orchestrator.intake import find
 from appyard.orchestrator.intake.labels import make_id
 from appyard.orchestrator.intake.source import read_source
 from appyard.orchestrator.records.faults import InputError
+
+
+def find_apps(*arguments):
+    with find.find_apps(*arguments) as apps:
+        return apps
 
 
 def labels(apps):

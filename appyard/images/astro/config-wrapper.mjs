@@ -20,5 +20,6 @@ export default {
   ...own,
   // A host's adapter (Vercel, Netlify, Cloudflare) builds something that only that host can run.
   adapter: node?.({ mode: "standalone" }),
+  vite: { ...own.vite, build: { ...own.vite?.build, sourcemap: true } },
   integrations: [...(own.integrations ?? []), report],
 };

@@ -17,6 +17,7 @@ export default async function config(...args) {
   // Tracing files for deployment takes seconds, and `next start` has no use for it.
   if (config.output === "standalone") delete config.output;
   if (major < 15) config.outputFileTracing = false;
+  config.productionBrowserSourceMaps = true;
   const { output, distDir, basePath } = config;
   writeFileSync(facts, JSON.stringify({ output, distDir, basePath }));
   return config;

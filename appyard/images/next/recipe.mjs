@@ -1,18 +1,17 @@
 // Next 13 to 16: the app and pages routers, as a server or an export.
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
 
 const FACTS = "/tmp/appyard-next.json";
 
 export const env = { NEXT_TELEMETRY_DISABLED: "1", NEXT_IGNORE_INCORRECT_LOCKFILE: "1" };
 
-export function prepare({ root, checks, cpus, adjust }) {
+export function prepare({ root, checks, cpus, adjust, installedMajor }) {
   let extension = ["js", "mjs", "ts", "mts"].find((end) => existsSync(join(root, `next.config.${end}`)));
   if (!extension) writeFileSync(join(root, `next.config.${(extension = "mjs")}`), "export default {};");
   renameSync(join(root, `next.config.${extension}`), join(root, `next.config.own.${extension}`));
 
-  const options = { checks, cpus, major: installedMajor(root), facts: FACTS };
+  const options = { checks, cpus, major: installedMajor("next"), facts: FACTS };
   const wrapper = readFileSync(new URL("config-wrapper.mjs", import.meta.url), "utf8")
     .replace("OWN_CONFIG", `./next.config.own.${extension}`)
     .replace("OPTIONS", JSON.stringify(options));
@@ -23,13 +22,16 @@ export function prepare({ root, checks, cpus, adjust }) {
   if (!checks) adjust("checks_skipped", "lint and type errors do not stop the build");
 }
 
-function installedMajor(root) {
-  try {
-    const manifest = createRequire(join(root, "package.json")).resolve("next/package.json");
-    return parseInt(JSON.parse(readFileSync(manifest, "utf8")).version);
-  } catch {
-    return 0; // The build will say what is missing.
-  }
+/** `next dev` renders a page only when it is opened, so its author never met these errors. */
+export function retry({ installedMajor }, output) {
+  if (!/prerender|Failed to collect (page data|configuration)|missing-suspense/.test(output)) return null;
+  const major = installedMajor("next");
+  const compile = major < 14 ? "next experimental-compile" : "next build --experimental-build-mode compile";
+  return {
+    // From 15.3 on, a second step writes the environment into the bundles.
+    command: major < 15 ? compile : `${compile} && (next build --experimental-build-mode generate-env || true)`,
+    detail: "prerendering failed, so pages are rendered when they are opened",
+  };
 }
 
 export function site({ root, port }) {

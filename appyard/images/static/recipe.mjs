@@ -3,6 +3,6 @@ export const env = {};
 
 export function prepare() {}
 
-export function site({ root }) {
-  return { files: root, base: "/" };
+export function site({ root, entry, describe }) {
+  return { files: root, ...describe(root, entry || "index.html") };
 }

@@ -18,6 +18,7 @@ from ..records.task import Task
 from ..sandbox.fallback import open_with_fallback
 from ..sandbox.journal import Journal
 from ..sandbox.pair import Sandbox
+from ..sandbox.prepare import prepare
 from ..sandbox.yard import Yard
 from .recorder import Recorder
 
@@ -63,15 +64,18 @@ class Evaluation:
 
     async def _evaluate(self) -> str | None:
         with self._journal.stage("detect"):
-            source = await anyio.to_thread.run_sync(read_source, self.app)
             self._plan = plan = await anyio.to_thread.run_sync(detect, self.app)
-        async with open_with_fallback(self.yard, source, plan, self._journal) as (sandbox, reason):
+            source = await anyio.to_thread.run_sync(read_source, self.app)
+        with self._journal.stage("prepare"):
+            strict = self.yard.settings.strict_build
+            app = await prepare(source, plan, self.yard.packages, self._journal, strict=strict)
+        async with open_with_fallback(self.yard, app, self._journal) as (sandbox, reason):
             with self._journal.stage("explore"):
                 await self._explore(sandbox)
         # Reports on the coverage need the source as it was.
         for file in sandbox.server.coverage_map.files if sandbox.server.coverage_map else []:
-            if file.path in source.files:
-                self.folder.write(f"source/{file.path}", source.files[file.path])
+            if file.path in app.as_written:
+                self.folder.write(f"source/{file.path}", app.as_written[file.path])
         return reason
 
     async def _explore(self, sandbox: Sandbox) -> None:

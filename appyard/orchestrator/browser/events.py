@@ -1,6 +1,8 @@
 """What the browser reports by itself: errors, console output, dialogs and requests."""
 
-from contextlib import suppress
+import re
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractContextManager, suppress
 from typing import TypeVar
 
 import anyio
@@ -19,6 +21,11 @@ from .counters import CONSOLE_PREFIX, Counters
 
 T = TypeVar("T")
 
+Frame = tuple[str, int, int]
+"""A URL, a line and a column, counted from 1."""
+Locate = Callable[[list[Frame]], Awaitable[str | None]]
+
+_FRAME = re.compile(r"(http://localhost:\d+/.*?):(\d{1,9}):(\d{1,9})\)?$", re.MULTILINE)
 _MAX_PER_STEP = 50
 _MAX_TEXT = 2000
 _ENDLESS = ("eventsource", "websocket", "media")
@@ -34,7 +41,9 @@ def _clip(text: str) -> str:
 
 
 class Listener:
-    def __init__(self, context: BrowserContext, counters: Counters) -> None:
+    def __init__(self, context: BrowserContext, counters: Counters, locate: Locate) -> None:
+        self._locate = locate
+        self._errors: list[tuple[str, list[Frame]]] = []
         self._counters = counters
         self._events = Events()
         self._pending: set[Request] = set()
@@ -46,19 +55,23 @@ class Listener:
         context.on("requestfinished", self._on_finished)
         context.on("requestfailed", self._on_failed)
 
-    def take(self) -> Events:
+    async def take(self) -> Events:
         """The events since the last call, each once."""
-        events, self._events = self._events, Events()
+        events, errors = self._events, self._errors
+        self._events, self._errors = Events(), []
+        for message, frames in errors:
+            location = await self._locate(frames) if frames else None
+            _note(events.errors, PageError(message=message, location=location))
         return events
 
-    async def requests_end(self, seconds: float) -> bool:
+    async def requests_end(self, deadline: AbstractContextManager[None]) -> bool:
         """Waits for the requests under way, and says whether there were any.
 
-        One that outlasts `seconds` isn't waited for again.
+        One that outlasts the deadline isn't waited for again.
         """
         if not self._pending:
             return False
-        with anyio.move_on_after(seconds):
+        with deadline:
             while self._pending:  # noqa: ASYNC110
                 await anyio.sleep(0.005)
         self._pending.clear()
@@ -73,7 +86,12 @@ class Listener:
     def _on_error(self, reported: WebError) -> None:
         error = reported.error
         message = f"{error.name}: {error.message}" if error.name else error.message
-        _note(self._events.errors, PageError(message=_clip(message)))
+        found = _FRAME.findall(_clip(error.stack or ""))
+        frames = [(url, int(line), int(column)) for url, line, column in found]
+        # A syntax error has a place but no stack.
+        if not frames and (place := reported.location)["url"].startswith("http://localhost:"):
+            frames = [(place["url"], place["line"] + 1, place["column"] + 1)]
+        _note(self._errors, (_clip(message), frames))
 
     async def _on_dialog(self, dialog: Dialog) -> None:
         _note(self._events.dialogs, _clip(f"{dialog.type}: {dialog.message}"))

@@ -1,14 +1,13 @@
 """One visit to an app: a browser context, its pages, and what each action does to them."""
 
 import base64
-import re
-from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 import anyio
-from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Page, Route
+from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Page
 
 from ..records.actions import Action, Navigate, Wait
 from ..records.coverage import CoverageMap
@@ -17,44 +16,40 @@ from ..records.settings import Settings
 from ..records.trace import Observation, Outcome, View
 from .acting import NotPerformed, act
 from .counters import Counters, runtime_script
-from .events import Listener
+from .events import Listener, Locate
 from .observing import collect_counts, observe
+from .outside import Answer, Outside
 
-_EXTERNAL = re.compile(r"^https?://(?!(localhost|127\.0\.0\.1|\[::1\])[:/])")
 _MAX_PAGES = 8
 _REQUEST_WAIT = 3
 
 
+@dataclass(frozen=True)
+class Site:
+    """An app as the browser needs to know it."""
+
+    url: str
+    coverage_map: CoverageMap | None
+    answer: Answer
+    locate: Locate
+
+
 class Session:
-    def __init__(
-        self,
-        context: BrowserContext,
-        url: str,
-        coverage_map: CoverageMap | None,
-        settings: Settings,
-        on_blocked: Callable[[str], None],
-    ) -> None:
-        self.url = url
+    def __init__(self, context: BrowserContext, site: Site, settings: Settings) -> None:
+        self.url = site.url
         self.status: int | None = None
         """The HTTP status that the first page was last served with."""
         self._context = context
         self._settings = settings
-        self._on_blocked = on_blocked
-        self._counters = Counters(coverage_map.counters if coverage_map else 0)
-        self._listener = Listener(context, self._counters)
+        self._outside = Outside(site.answer)
+        self._counters = Counters(site.coverage_map.counters if site.coverage_map else 0)
+        self._listener = Listener(context, self._counters, site.locate)
         self._devtools: dict[Page, CDPSession] = {}
         self._crashed: set[Page] = set()
         context.on("page", self._on_page)
 
     @classmethod
-    async def open(
-        cls,
-        browser: Browser,
-        url: str,
-        coverage_map: CoverageMap | None,
-        settings: Settings,
-        on_blocked: Callable[[str], None],
-    ) -> Self:
+    async def open(cls, browser: Browser, site: Site, settings: Settings) -> Self:
         """A fresh context with a blank page. It ends with the browser."""
         context = await browser.new_context(
             viewport={"width": 1280, "height": 800},
@@ -62,11 +57,11 @@ class Session:
             timezone_id="UTC",
             permissions=["clipboard-read", "clipboard-write"],
         )
-        session = cls(context, url, coverage_map, settings, on_blocked)
+        session = cls(context, site, settings)
         scripts = [Path(__file__).with_name("page.js").read_text()]
-        scripts += [runtime_script(coverage_map)] if coverage_map else []
+        scripts += [runtime_script(site.coverage_map)] if site.coverage_map else []
         await context.add_init_script("\n".join(scripts))
-        await context.route(_EXTERNAL, session._on_external)
+        await session._outside.attach(context, settings.live_hosts if settings.live_assets else ())
         await context.new_page()
         return session
 
@@ -84,12 +79,13 @@ class Session:
             await anyio.sleep(action.ms / 1000)
         outcome: Outcome = "done"
         detail = view = None
-        with anyio.move_on_after(allowed + (0 if is_load else patience)):
+        with self._outside.deadline(allowed + (0 if is_load else patience)):
             try:
                 await self._do(action, patience)
             except (NotPerformed, Error) as error:
                 outcome, detail = "not_performed", str(error).splitlines()[0]
             view = await self._look()
+        self._outside.check()
         if self._crashed:
             outcome, detail = "crashed", "the page crashed, most likely out of memory"
         elif view is None:
@@ -100,7 +96,7 @@ class Session:
             outcome=outcome,
             detail=detail,
             view=view,
-            events=self._listener.take(),
+            events=await self._listener.take(),
             counts=self._counters.take(),
             seconds=anyio.current_time() - started,
         )
@@ -150,7 +146,8 @@ class Session:
                 await anyio.sleep(0.02)
                 continue
             rounds += 1
-            was_loading = rounds <= 3 and await self._listener.requests_end(_REQUEST_WAIT)
+            deadline = self._outside.deadline(_REQUEST_WAIT)
+            was_loading = rounds <= 3 and await self._listener.requests_end(deadline)
             if not was_loading and page in self._context.pages[-1:]:
                 for other in self._context.pages[:-1]:
                     await collect_counts(other, self._counters)
@@ -181,12 +178,3 @@ class Session:
         if len(self._context.pages) > _MAX_PAGES:
             with suppress(Error):
                 await page.close()
-
-    async def _on_external(self, route: Route) -> None:
-        self._on_blocked(route.request.url)
-        with suppress(Error):
-            if route.request.is_navigation_request():
-                # With no content to go to, the browser stays on the app.
-                await route.fulfill(status=204)
-            else:
-                await route.abort("blockedbyclient")

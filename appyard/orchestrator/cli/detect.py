@@ -23,7 +23,8 @@ from .terminal import console, json_option, layout_option, paths_argument, table
 def detect(paths: Sequence[str], as_json: bool, **flags: Any) -> None:
     """Show the apps under PATH, with each one's labels, stack and root, and why."""
     settings = load_settings(**flags)
-    lines = [_describe(app) for app in find_apps([Path(p) for p in paths], settings.layout)]
+    with find_apps([Path(path) for path in paths], settings.layout) as apps:
+        lines = [_describe(app) for app in apps]
     if as_json:
         for line in lines:
             click.echo(json.dumps(line))
@@ -38,14 +39,14 @@ def detect(paths: Sequence[str], as_json: bool, **flags: Any) -> None:
 
 
 def _describe(app: App) -> dict[str, Any]:
-    line = {**app.model_dump(include={"id", "model", "task", "sample"}), "path": str(app.path)}
+    line = {**app.model_dump(include={"id", "model", "task", "sample"}), "path": app.origin}
     try:
         plan = stack_detectors.detect(app)
     except Fault as fault:
-        unknown = dict.fromkeys(("stack", "root", "build"))
+        unknown = dict.fromkeys(("stack", "root", "build", "start"))
         return {**line, **unknown, "reasons": [], "reason": str(fault)}
     return {
         **line,
-        **plan.model_dump(include={"stack", "root", "build", "reasons"}),
+        **plan.model_dump(include={"stack", "root", "build", "start", "reasons"}),
         "reason": None,
     }

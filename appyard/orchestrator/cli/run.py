@@ -35,14 +35,18 @@ INTERRUPTED = 130
 @click.option("--explorer", type=click.Choice(["random"]), help="Who picks the actions.")
 @click.option("--script", metavar="FILE", help="Follow these actions in place of an explorer.")
 @layout_option
+@click.option(
+    "--strict-build", is_flag=True, default=None, help="Take the app's commands as they are."
+)
+@click.option("--live-assets", is_flag=True, default=None, help="Fetch assets from the live_hosts.")
 def run(paths: Sequence[str], as_json: bool, **flags: Any) -> None:
     """Run each app under PATH in a sandbox, and keep the evidence."""
     settings = load_settings(**flags)
-    apps = find_apps([Path(path) for path in paths], settings.layout)
-    out = settings.out or _default_out(apps, settings)
-    progress = Progress(len(apps), as_json=as_json)
-    with progress.live:
-        anyio.run(_run, apps, out, settings, progress)
+    with find_apps([Path(path) for path in paths], settings.layout) as apps:
+        out = settings.out or _default_out(apps, settings)
+        progress = Progress(len(apps), as_json=as_json)
+        with progress.live:
+            anyio.run(_run, apps, out, settings, progress)
 
     results = progress.results
     if results:

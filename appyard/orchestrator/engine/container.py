@@ -6,6 +6,7 @@ import struct
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
+from typing import Self
 
 import anyio
 import docker
@@ -15,6 +16,7 @@ from docker.errors import APIError, NotFound
 from docker.types import LogConfig, Ulimit
 
 from ..records.faults import HarnessFault
+from ..records.settings import Settings
 from .client import Engine
 
 MIB = 1024 * 1024
@@ -31,6 +33,16 @@ class Limits:
     processes: int
     lifetime: float
     log_bytes: int
+
+    @classmethod
+    def of(cls, settings: Settings, *, builds: bool = False) -> Self:
+        return cls(
+            memory=settings.build_memory if builds else settings.memory,
+            cpus=settings.cpus,
+            processes=settings.processes,
+            lifetime=settings.lifetime,
+            log_bytes=int(settings.log_size * MIB),
+        )
 
 
 @dataclass(frozen=True)

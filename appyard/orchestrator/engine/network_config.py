@@ -12,6 +12,7 @@ from urllib.request import getproxies
 
 from ..records.text import decode
 
+_SCHEMES = {"_authToken": "Bearer", "_auth": "Basic"}
 _KEPT = re.compile(r"(@[^:]+:)?registry|//.+:(_authToken|_auth|username|_password)")
 
 
@@ -22,6 +23,18 @@ class NetworkConfig:
     ca_bundle: str
     proxies: dict[str, str]
     """Environment variables."""
+
+    def registry_for(self, package: str) -> str:
+        scoped = self.npmrc.get(f"{package.partition('/')[0]}:registry")
+        return (scoped or self.npmrc["registry"]).rstrip("/") + "/"
+
+    def authorization(self, registry: str) -> dict[str, str]:
+        address = "//" + registry.partition("//")[2]
+        for key, value in self.npmrc.items():
+            prefix, _, kind = key.rpartition(":")
+            if kind in _SCHEMES and address.startswith(prefix.rstrip("/") + "/"):
+                return {"Authorization": f"{_SCHEMES[kind]} {value}"}
+        return {}
 
     @property
     def npmrc_text(self) -> str:

@@ -1,51 +1,51 @@
 """Which apps lie under the user's paths."""
 
 import os
+import re
+import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from ..records.app import APP_SUBFOLDERS, App
+from ..records.app import APP_SUBFOLDERS, App, Overrides, Problem
 from ..records.faults import InputError
-from .labels import Found, Layout, name_apps
+from . import manifest
+from .archives import archive_stem, unpack
+from .json_lines import read_text
+from .labels import LABELS, Found, Layout, name_apps
 from .pages import group_pages, is_page
+from .replies import extract_files
 from .tree import MAX_DEPTH, entries
+
+Parts = tuple[str, ...]
 
 _MARKERS = (
     "package.json",
     "index.html",
     *(f"{prefix}compose.{end}" for prefix in ("", "docker-") for end in ("yml", "yaml")),
 )
+_REPLY_SUFFIXES = (".md", ".markdown", ".txt")
+_DOCUMENTATION = re.compile(r"(?i)readme|changelog|contributing|agents|claude$|prompt|spec$")
+_REPLY_FIELDS = ("reply", "answer", "response", "completion", "output", "html")
+_TASK_FIELDS = ("task", "task_id", "id", "index")
 
 
-def find_apps(paths: Sequence[Path], layout: str | None = None) -> list[App]:
-    """Raises `InputError` for a path that holds no app."""
+@contextmanager
+def find_apps(paths: Sequence[Path], layout: str | None = None) -> Iterator[list[App]]:
+    """Raises `InputError` for a path that holds no app.
+
+    Archives and replies are unpacked into a temporary folder that lasts as long as the block.
+    """
     parsed = Layout.parse(layout) if layout else None
-    found: list[Found] = []
-    for path in paths:
+    with tempfile.TemporaryDirectory(prefix="appyard-") as scratch:
+        finder = _Finder(Path(scratch), len(parsed.levels) if parsed else None)
         try:
-            found += _find(path, parsed)
+            found = [item for path in paths for item in finder.find(path)]
         except OSError as error:
-            raise InputError(f"{error.filename or path}: {error.strerror}") from None
-    return name_apps(found, parsed)
-
-
-def _find(given: Path, layout: Layout | None) -> list[Found]:
-    if not given.exists():
-        raise InputError(f"{given} does not exist")
-    path = Path(os.path.abspath(given))  # noqa: PTH100 - a link keeps the name that it was given by
-    if path.is_file():
-        if not is_page(path):
-            raise InputError(f"{given} is not a folder or an HTML file")
-        group = next(g for g in group_pages(path.parent, first=path.name) if g[0] == path.name)
-        return [Found(path, path.parent, group)]
-    found = list(_at_depth(path, path, len(layout.levels)) if layout else _search(path, path))
-    if found:
-        return found
-    if not any(path.iterdir()):
-        raise InputError(f"{given} is an empty folder")
-    if layout:
-        raise InputError(f"{given} has no app {len(layout.levels)} levels down, as --layout says")
-    raise InputError(f"{given} holds no app: no package.json, HTML page or compose file")
+            raise InputError(f"{error.filename}: {error.strerror}") from None
+        yield name_apps(found, parsed)
 
 
 def _is_app(folder: Path) -> bool:
@@ -53,31 +53,156 @@ def _is_app(folder: Path) -> bool:
     return any((place / marker).is_file() for place in places for marker in _MARKERS)
 
 
-def _subfolders(folder: Path) -> list[Path]:
-    return [e for e in entries(folder) if e.is_dir() and not e.name.startswith(".")]
+@dataclass(frozen=True)
+class _Finder:
+    scratch: Path
+    depth: int | None
+    """How many levels down the apps are, if the user has said."""
 
+    def find(self, given: Path) -> list[Found]:
+        if not given.exists():
+            raise InputError(f"{given} does not exist")
+        path = Path(os.path.abspath(given))  # noqa: PTH100 - a link keeps its own name
+        found = list(self._in_folder(path, path, ()) if path.is_dir() else self._in_file(path))
+        if found:
+            name = path.name if path.is_dir() else archive_stem(path) or path.stem
+            return [
+                item if item.parts else replace(item, parts=(name,), labels={}) for item in found
+            ]
+        if path.is_dir() and not any(path.iterdir()):
+            raise InputError(f"{given} is an empty folder")
+        if self.depth and path.is_dir():
+            raise InputError(f"{given} has no app {self.depth} levels down, as --layout says")
+        raise InputError(f"{given} holds no app: no package.json, HTML page or compose file")
 
-def _search(top: Path, folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Found]:
-    if folder.resolve() in above:
-        return
-    if len(above) > MAX_DEPTH:
-        raise InputError(f"{top} has folders nested more than {MAX_DEPTH} deep")
-    if _is_app(folder):
-        yield Found(top, folder)
-        return
-    groups = group_pages(folder)
-    yield from (Found(top, folder, group) for group in groups)
-    taken = {page.split("/")[0] for group in groups for page in group}
-    for subfolder in _subfolders(folder):
-        if subfolder.name not in taken:
-            yield from _search(top, subfolder, (*above, folder.resolve()))
+    def _in_file(self, path: Path) -> Iterator[Found]:
+        if is_page(path):
+            [pages] = group_pages(path.parent, first=path.name)
+            yield Found((), path, path.parent, pages)
+        elif archive_stem(path):
+            yield from self._in_archive(path, path, ())
+        elif path.suffix.lower() in manifest.SUFFIXES:
+            for place, row in manifest.read_rows(path):
+                if isinstance(row, dict) and "path" not in row and row.keys() & set(_REPLY_FIELDS):
+                    yield self._in_row(path, place, row, ())
+                else:
+                    yield from self._in_entry(path, place, manifest.parse_entry(path, place, row))
+        elif files := extract_files(read_text(path)):
+            yield self._write(files, path, ())
 
+    def _in_folder(
+        self, folder: Path, origin: Path, parts: Parts, above: Sequence[Path] = ()
+    ) -> Iterator[Found]:
+        if folder.resolve() in above:
+            return
+        if len(parts) > MAX_DEPTH:
+            raise InputError(f"{origin} is nested more than {MAX_DEPTH} folders deep")
+        if len(parts) == self.depth or (self.depth is None and _is_app(folder)):
+            yield Found(parts, origin, folder)
+            return
+        is_last_level = self.depth in (None, len(parts) + 1)
+        groups = group_pages(folder) if is_last_level else []
+        for pages in groups:
+            yield Found((*parts, Path(pages[0]).stem), origin / pages[0], folder, pages)
+        taken = {page.split("/")[0] for pages in groups for page in pages}
+        for entry in entries(folder):
+            if entry.name in taken or entry.name.startswith("."):
+                continue
+            if entry.is_dir():
+                below = (*above, folder.resolve())
+                yield from self._in_folder(entry, origin / entry.name, (*parts, entry.name), below)
+            elif (
+                entry.is_file()
+                and is_last_level
+                and not (groups and entry.suffix in _REPLY_SUFFIXES)
+            ):
+                yield from self._among_others(entry, origin / entry.name, parts)
 
-def _at_depth(top: Path, folder: Path, depth: int) -> Iterator[Found]:
-    if depth == 0:
-        yield Found(top, folder)
-        return
-    if depth == 1:
-        yield from (Found(top, folder, group) for group in group_pages(folder))
-    for subfolder in _subfolders(folder):
-        yield from _at_depth(top, subfolder, depth - 1)
+    def _among_others(self, file: Path, origin: Path, parts: Parts) -> Iterator[Found]:
+        """A file in a folder of apps. It may be no app at all, and can't stop the others."""
+        parts = (*parts, archive_stem(file) or file.stem)
+        try:
+            # An archive in an archive isn't opened: the limits would multiply.
+            if archive_stem(file) and not file.is_relative_to(self.scratch):
+                yield from self._in_archive(file, origin, parts)
+            elif file.suffix in _REPLY_SUFFIXES and not _DOCUMENTATION.match(file.stem):
+                if files := extract_files(read_text(file)):
+                    yield self._write(files, origin, parts)
+            elif file.suffix == ".jsonl":
+                with suppress(InputError):
+                    rows = [
+                        (place, row)
+                        for place, row in manifest.read_rows(file)
+                        if isinstance(row, dict)
+                    ]
+                    found = [
+                        self._in_row(origin, place, row, parts)
+                        for place, row in rows
+                        if row.keys() & set(_REPLY_FIELDS)
+                    ]
+                    yield from found if any(not item.problem for item in found) else []
+        except InputError as error:
+            yield Found(
+                parts, origin, self.scratch, problem=Problem(status="unsupported", cause=str(error))
+            )
+
+    def _in_archive(self, file: Path, origin: Path, parts: Parts) -> Iterator[Found]:
+        folder = Path(tempfile.mkdtemp(dir=self.scratch))
+        unpack(file, folder)
+        # Most archives wrap their content in one folder, which is no label.
+        inside = entries(folder)
+        if len(inside) == 1 and inside[0].is_dir():
+            is_wrapper = _is_app(inside[0]) or inside[0].name == archive_stem(file)
+            folder = inside[0] if is_wrapper else folder
+        found = list(self._in_folder(folder, origin, parts))
+        yield from (
+            [replace(found[0], parts=parts)]
+            if len(found) == 1 and len(found[0].parts) <= len(parts) + 1
+            else found
+        )
+
+    def _in_row(self, file: Path, place: str, row: dict[str, Any], parts: Parts) -> Found:
+        task = next((row[name] for name in _TASK_FIELDS if row.get(name) is not None), None)
+        given = {**row, "task": task}
+        labels = {name: str(given[name]) for name in LABELS if given.get(name) not in (None, "")}
+        parts = (
+            *parts,
+            *(labels.values() if task is not None else [*labels.values(), place.replace(" ", "-")]),
+        )
+        origin = Path(f"{file}, {place}")
+        reply = next((row[name] for name in _REPLY_FIELDS if isinstance(row.get(name), str)), "")
+        problem = Problem(status="app_failed", cause="the reply holds no page and no package.json")
+        try:
+            if files := extract_files(reply):
+                return replace(self._write(files, origin, parts), labels=labels)
+        except InputError as error:
+            problem = Problem(status="unsupported", cause=str(error))
+        return Found(parts, origin, self.scratch, labels=labels, problem=problem)
+
+    def _in_entry(self, file: Path, place: str, entry: manifest.Entry) -> Iterator[Found]:
+        path = file.parent / Path(entry.path.replace("\\", "/")).expanduser()
+        try:
+            if path.suffix.lower() in manifest.SUFFIXES and path.is_file():
+                raise InputError(f"{path} is a list itself; name one app")
+            # Each entry is one app, whatever its folder looks like.
+            found = replace(self, depth=0 if path.is_dir() else None).find(path)
+        except InputError as error:
+            raise InputError(f"{file}, {place}: {error}") from None
+        labels = entry.model_dump(include=set(LABELS), exclude_none=True)
+        overrides = Overrides(**entry.model_dump(include=set(Overrides.model_fields)))
+        for item in found:
+            parts = (entry.id,) if entry.id else tuple(labels.values()) or item.parts
+            origin = Path(f"{item.origin} ({file.name}, {place})")
+            yield replace(item, parts=parts, origin=origin, labels=labels, overrides=overrides)
+
+    def _write(self, files: dict[str, str], origin: Path, parts: Parts) -> Found:
+        folder = Path(tempfile.mkdtemp(dir=self.scratch))
+        try:
+            for name, text in files.items():
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (folder / name).write_text(text, encoding="utf-8", errors="replace")
+        except OSError as error:
+            raise InputError(f"the reply's files can't be written: {error.strerror}") from None
+        while len(inside := entries(folder)) == 1 and inside[0].is_dir():
+            folder = inside[0]
+        return Found(parts, origin, folder)

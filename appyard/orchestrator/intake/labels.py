@@ -1,14 +1,13 @@
 """An app's id and labels, from where it was found."""
 
 import hashlib
-import os
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
-from ..records.app import App
+from ..records.app import App, Overrides, Problem
 from ..records.faults import InputError
 
 LABELS = ("model", "task", "sample")
@@ -18,21 +17,15 @@ _MAX_ID = 120
 
 @dataclass(frozen=True)
 class Found:
-    top: Path
-    """The path that the user gave."""
+    parts: tuple[str, ...]
+    """The names from the user's path down to the app, without extensions."""
+    origin: Path
     folder: Path
     pages: tuple[str, ...] = ()
-
-    @property
-    def path(self) -> Path:
-        return self.folder / self.pages[0] if self.pages else self.folder
-
-    @property
-    def parts(self) -> tuple[str, ...]:
-        """The names from `top` down to the app, without a page's extension."""
-        parts = self.path.relative_to(self.top).parts or (self.path.name,)
-        parts = (*parts[:-1], self.path.stem) if self.pages else parts
-        return tuple(os.fsencode(part).decode(errors="replace") for part in parts)
+    labels: dict[str, str] | None = None
+    """None if they are to be read from `parts`."""
+    overrides: Overrides = field(default_factory=Overrides)
+    problem: Problem | None = None
 
 
 @dataclass(frozen=True)
@@ -55,27 +48,35 @@ class Layout:
 
 def name_apps(found: list[Found], layout: Layout | None) -> list[App]:
     """An id depends on the path below PATH alone, unless two apps would share it."""
-    unique = list({item.path: item for item in found}.values())
+    unique = list({item.origin: item for item in found}.values())
     uses = Counter(make_id(item.parts).lower() for item in unique)
     apps = []
     for item in unique:
         app_id = make_id(item.parts)
         if uses[app_id.lower()] > 1:
-            app_id = f"{app_id}-{_digest(str(item.path))}"
+            app_id = f"{app_id}-{_digest(str(item.origin))}"
         levels = layout.levels if layout else LABELS if len(item.parts) in (2, 3) else ()
-        labels = dict(zip(levels, item.parts, strict=False))
-        model, task, sample = map(labels.get, LABELS)
+        labels = dict(zip(levels, item.parts, strict=False)) if item.labels is None else item.labels
+        model, task, sample = (_text(labels[name]) if name in labels else None for name in LABELS)
         apps.append(
             App(
                 id=app_id,
+                origin=_text(str(item.origin)),
                 folder=item.folder,
                 pages=item.pages,
                 model=model,
                 task=task,
                 sample=sample,
+                overrides=item.overrides,
+                problem=item.problem,
             )
         )
     return apps
+
+
+def _text(name: str) -> str:
+    """A file name that isn't UTF-8 can't go into JSON as it is."""
+    return name.encode(errors="replace").decode()
 
 
 def make_id(parts: tuple[str, ...]) -> str:
@@ -88,4 +89,4 @@ def make_id(parts: tuple[str, ...]) -> str:
 
 
 def _digest(text: str) -> str:
-    return hashlib.sha256(os.fsencode(text)).hexdigest()[:8]
+    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:8]

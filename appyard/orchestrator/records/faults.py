@@ -18,10 +18,12 @@ class Fault(AppyardError):
 
     status: ClassVar[Status]
 
-    def __init__(self, stage: str, cause: str) -> None:
+    def __init__(self, stage: str, cause: str, output: str = "") -> None:
         super().__init__(f"{stage}: {cause}")
         self.stage = stage
         self.cause = cause
+        self.output = output
+        """All that the failed command printed."""
 
 
 class AppFault(Fault):

@@ -1,5 +1,6 @@
 """The run folder: all the evidence of one run. docs/run-folder.md describes it."""
 
+import secrets
 import shutil
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -25,12 +26,14 @@ class RunInfo(Record):
     explorer: str
     steps: int
     seed: int
+    strict_build: bool
+    live_assets: bool
 
 
 def write_atomically(path: Path, data: bytes) -> None:
     """A reader sees the whole file or none of it."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
+    partial = path.with_name(f".{secrets.token_hex(4)}.partial")
     partial.write_bytes(data)
     partial.replace(path)
 
@@ -86,6 +89,8 @@ class RunFolder:
             explorer="script" if settings.script else settings.explorer,
             steps=settings.steps,
             seed=settings.seed,
+            strict_build=settings.strict_build,
+            live_assets=settings.live_assets,
         )
         try:
             write_atomically(path / RUN_FILE, info.model_dump_json(indent=2).encode())

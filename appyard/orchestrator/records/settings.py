@@ -4,10 +4,10 @@ import difflib
 import os
 import tomllib
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, ValidationError
-from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
+from pydantic import Field, ValidationError, field_validator
+from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
 from .base import explain
 from .faults import InputError
@@ -33,6 +33,14 @@ class Settings(BaseSettings):
     steps: int = Field(100, ge=0)
     seed: int = 0
     jobs: int | None = Field(None, ge=1)
+    strict_build: bool = False
+    live_assets: bool = False
+    live_hosts: Annotated[tuple[str, ...], NoDecode] = (
+        *("unpkg.com", "cdn.jsdelivr.net", "cdnjs.cloudflare.com", "code.jquery.com"),
+        *("cdn.tailwindcss.com", "fonts.googleapis.com", "fonts.gstatic.com"),
+        *("images.unsplash.com", "picsum.photos", "fastly.picsum.photos", "placehold.co"),
+        *("i.pravatar.cc", "upload.wikimedia.org"),
+    )
 
     install_timeout: float = Field(600, gt=0)
     build_timeout: float = Field(300, gt=0)
@@ -48,6 +56,11 @@ class Settings(BaseSettings):
 
     home: Path = Field(default_factory=_default_home)
     base_image: str | None = None
+
+    @field_validator("live_hosts", mode="before")
+    @classmethod
+    def _split(cls, hosts: object) -> object:
+        return hosts.lower().replace(",", " ").split() if isinstance(hosts, str) else hosts
 
 
 def load_settings(**flags: Any) -> Settings:

@@ -7,15 +7,15 @@ _BOMS = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def decode(data: bytes) -> str:
-    """Decodes by the BOM, else as UTF-16 or UTF-8 where that fits, else as Windows-1252."""
+def decode(data: bytes, otherwise: str | None = None) -> str:
+    """By the BOM, else as UTF-16 or UTF-8 where that fits, else as told or Windows-1252."""
     encoding = next((name for bom, name in _BOMS.items() if data.startswith(bom)), None)
     if encoding is None and data[:64].count(0) > len(data[:64]) // 4:
         encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
     try:
         text = data.decode(encoding or "utf-8")
     except UnicodeDecodeError:
-        text = data.decode(encoding or "cp1252", errors="replace")
+        text = data.decode(encoding or otherwise or "cp1252", errors="replace")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -8,12 +8,18 @@ _CHECK = re.compile(
 )
 
 
-def without_checks(command: str) -> tuple[str, list[str]]:
+def without_checks(command: str, *, compiler_emits: bool = False) -> tuple[str, list[str]]:
     """The command, and the steps taken out.
 
     A dev server runs an app whatever its types say, so its author may never have seen them fail.
+    Where tsc writes the JavaScript that runs, it stays, and its complaints are ignored.
     """
-    steps = [step.strip() for step in command.split("&&")]
-    checks = [step for step in steps if _CHECK.fullmatch(step)]
-    kept = [step for step in steps if step not in checks]
-    return (" && ".join(kept), checks) if checks and kept else (command, [])
+    kept, checks = [], []
+    for step in (step.strip() for step in command.split("&&")):
+        if not _CHECK.fullmatch(step):
+            kept.append(step)
+            continue
+        checks.append(step)
+        if compiler_emits and re.match(r"(npx )?tsc(?!.*--noEmit\b)", step):
+            kept.append(f"({step} || true)")
+    return (" && ".join(kept) or "true", checks) if checks else (command, [])

@@ -1,43 +1,62 @@
 """Instrumented if possible, plain if not. An app is blamed only for what it does plain."""
 
+import re
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from ..intake.source import Source
 from ..records.actions import Wait
-from ..records.app import Plan
 from ..records.faults import AppFault, Unsupported
+from ..records.trace import Observation
 from .journal import Journal
+from .needs import unmet_need
 from .pair import Sandbox, open_sandbox
+from .prepare import Prepared
+from .server import open_server
 from .yard import Yard
+
+# What Next shows in place of a page that threw.
+_ERROR_PAGE = re.compile("Application error: a|page couldn.t load")
 
 
 @asynccontextmanager
 async def open_with_fallback(
-    yard: Yard, source: Source, plan: Plan, journal: Journal
+    yard: Yard, app: Prepared, journal: Journal
 ) -> AsyncIterator[tuple[Sandbox, str | None]]:
     """Yields the sandbox and, if it is the plain one, why."""
     async with AsyncExitStack() as stack:
         try:
-            sandbox = await stack.enter_async_context(
-                open_sandbox(yard, source, plan, "instrumented", journal)
-            )
-        except (AppFault, Unsupported) as fault:
-            if fault.stage == "install":
-                raise
-            reason: str | None = f"{fault} (only when instrumented)"
-        else:
-            reason = await _error_of_ours(sandbox, yard, source, plan, journal)
-        if reason:
-            await stack.aclose()
-            sandbox = await stack.enter_async_context(
-                open_sandbox(yard, source, plan, "black_box", journal)
-            )
+            sandbox, reason = await _open(stack, yard, app, journal)
+        except AppFault as fault:
+            if need := unmet_need(app, f"{fault.cause} {fault.output}"):
+                raise Unsupported(fault.stage, f"{need}: {fault.cause}") from fault
+            raise
+        if (error := _fatal_error(sandbox.opening)) and (need := unmet_need(app, error)):
+            raise Unsupported("load", f"{need}: {error}")
         yield sandbox, reason
 
 
+async def _open(
+    stack: AsyncExitStack, yard: Yard, app: Prepared, journal: Journal
+) -> tuple[Sandbox, str | None]:
+    if yard.settings.strict_build and app.plan.build:
+        async with open_server(yard, app, "black_box", journal):
+            pass  # The app's own commands have passed.
+    try:
+        sandbox = await stack.enter_async_context(open_sandbox(yard, app, "instrumented", journal))
+    except (AppFault, Unsupported) as fault:
+        if fault.stage == "install":
+            raise
+        trouble: str | None = str(fault)
+    else:
+        if not (trouble := await _error_of_ours(sandbox, yard, app, journal)):
+            return sandbox, None
+        await stack.aclose()
+    plain = await stack.enter_async_context(open_sandbox(yard, app, "black_box", journal))
+    return plain, f"{trouble} (only when instrumented)"
+
+
 async def _error_of_ours(
-    instrumented: Sandbox, yard: Yard, source: Source, plan: Plan, journal: Journal
+    instrumented: Sandbox, yard: Yard, app: Prepared, journal: Journal
 ) -> str | None:
     """An error at load that the plain app doesn't have."""
     errors = instrumented.opening.events.errors
@@ -45,10 +64,20 @@ async def _error_of_ours(
         return None
     with journal.stage("compare"):
         try:
-            async with open_sandbox(yard, source, plan, "black_box", Journal()) as plain:
+            async with open_sandbox(yard, app, "black_box", Journal()) as plain:
                 seen = plain.opening.events.errors
                 # An error from a timer may come just after one look and just before the other.
                 seen = seen or (await plain.session.perform(Wait(ms=1500))).events.errors
         except (AppFault, Unsupported):
             return None
-    return None if seen else f"load: {errors[0].message} (only when instrumented)"
+    return None if seen else f"load: {errors[0].message}"
+
+
+def _fatal_error(opening: Observation) -> str | None:
+    """The errors at load, if they left nothing to read or use."""
+    if not opening.view or not opening.events.errors:
+        return None
+    body = opening.view.dom.partition("<body")[2]
+    is_blank = not opening.view.controls and not re.search(r"(?m)^[^<\n]", body.partition("\n")[2])
+    is_dead = is_blank or _ERROR_PAGE.search(body)
+    return "; ".join(error.message for error in opening.events.errors) if is_dead else None

@@ -59,7 +59,7 @@ async def install(yard: Yard, manifests: Manifests, journal: Journal) -> AsyncIt
         "files": {path: base64.b64encode(data).decode() for path, data in manifests.files.items()},
         "lock": manifests.lock,
         "manager": manifests.manager,
-        "strict": False,
+        "strict": yard.settings.strict_build,
     }
     network = await anyio.to_thread.run_sync(network_config)
     inputs = orjson.dumps([image, request, network.npmrc.get("registry")])

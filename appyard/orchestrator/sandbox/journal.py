@@ -8,7 +8,10 @@ from dataclasses import dataclass, field
 
 from ..records.result import Adjustment
 
-_MAX_ADJUSTMENTS = 200
+Adjust = Callable[[str, str], None]
+"""Records an adjustment's kind and detail."""
+
+_MAX_OF_A_KIND = 200
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _TROUBLE = re.compile(r"error|failed|cannot|can't|could not|not found", re.IGNORECASE)
 _NOISE = re.compile(r"\s*(at |npm (warn|notice)|$)|.*(warn|⚠)", re.IGNORECASE)
@@ -32,8 +35,12 @@ class Journal:
 
     def adjust(self, kind: str, detail: str) -> None:
         adjustment = Adjustment(kind=kind, detail=detail[:500])
-        if adjustment not in self.adjustments and len(self.adjustments) < _MAX_ADJUSTMENTS:
+        if adjustment in self.adjustments:
+            return
+        if sum(other.kind == kind for other in self.adjustments) < _MAX_OF_A_KIND:
             self.adjustments.append(adjustment)
+        elif (more := Adjustment(kind=kind, detail="and more, not listed")) not in self.adjustments:
+            self.adjustments.append(more)
 
     def log(self, name: str, text: str) -> None:
         if text:

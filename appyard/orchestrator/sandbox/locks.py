@@ -8,6 +8,7 @@ from typing import Any
 
 from ..records.app import PackageManager
 from ..records.text import decode
+from .journal import Adjust
 
 # On a tie the earlier wins.
 LOCK_FILES: dict[str, PackageManager] = {
@@ -24,7 +25,7 @@ def choose_lock(
     files: Mapping[str, bytes],
     root: str,
     manifest: dict[str, Any],
-    adjust: Callable[[str, str], None],
+    adjust: Adjust,
 ) -> tuple[str | None, PackageManager]:
     """The lock file that agrees with the most of the manifest's dependencies, and its manager."""
     tables = (manifest.get(name) for name in ("dependencies", "devDependencies"))

@@ -3,16 +3,15 @@
 import json
 import posixpath
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ..records.app import PackageManager, Plan
 from ..records.faults import AppFault
 from ..records.text import decode
+from .journal import Adjust
 from .locks import choose_lock
-
-Adjust = Callable[[str, str], None]
 
 _DEPENDENCIES = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
 _KEPT = ("name", "version", "bin", "overrides", "resolutions", "peerDependenciesMeta")

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 from anyio.abc import ByteStream
 
-from ..browser.session import Session
+from ..assets.mirror import Mirror
+from ..browser.session import Session, Site
 from ..engine.container import BROWSER_USER, ContainerSpec
-from ..intake.source import Source
 from ..records.actions import Navigate
-from ..records.app import Plan
 from ..records.faults import AppFault
 from ..records.result import Mode
 from ..records.trace import Observation
 from .journal import Journal, gist
+from .prepare import Prepared
 from .server import Server, open_server
 from .yard import Yard
 
@@ -29,11 +29,11 @@ class Sandbox:
 
 @asynccontextmanager
 async def open_sandbox(
-    yard: Yard, source: Source, plan: Plan, mode: Mode, journal: Journal
+    yard: Yard, app: Prepared, mode: Mode, journal: Journal
 ) -> AsyncIterator[Sandbox]:
     """Every container and volume is gone when the block ends, however it ends."""
     async with AsyncExitStack() as stack:
-        server = await stack.enter_async_context(open_server(yard, source, plan, mode, journal))
+        server = await stack.enter_async_context(open_server(yard, app, mode, journal))
         with journal.stage("images"):
             image = await yard.images.ensure("browser")
 
@@ -44,13 +44,9 @@ async def open_sandbox(
 
         with journal.stage("browser"):
             browser = await stack.enter_async_context(yard.driver.launch(start_chromium))
-            session = await Session.open(
-                browser,
-                server.url,
-                server.coverage_map,
-                yard.settings,
-                on_blocked=lambda url: journal.adjust("blocked", url),
-            )
+            mirror = Mirror(yard.settings, yard.packages, yard.converter, journal.adjust)
+            site = Site(server.url, server.coverage_map, mirror.answer, server.locate)
+            session = await Session.open(browser, site, yard.settings)
         with journal.stage("load"):
             opening = await session.perform(Navigate(action="open"))
         if opening.outcome != "done":
@@ -58,5 +54,5 @@ async def open_sandbox(
         if session.status and session.status >= 400:
             log = await server.log()
             detail = f": {gist(log)}" if log and session.status >= 500 else ""
-            raise AppFault("load", f"the first page answered {session.status}{detail}")
+            raise AppFault("load", f"the first page answered {session.status}{detail}", log)
         yield Sandbox(server, session, opening)

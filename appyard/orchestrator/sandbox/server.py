@@ -3,13 +3,15 @@
 import json
 import math
 import posixpath
+import re
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 
 import anyio
-from pydantic import TypeAdapter
+from pydantic import Field, TypeAdapter
 
+from ..browser.events import Frame
 from ..engine.container import MIB
 from ..intake.source import Source
 from ..records.app import Plan
@@ -23,22 +25,32 @@ from .install import InstallScript, install
 from .journal import Journal, gist
 from .manifests import clean_manifests
 from .namespace import Namespace, open_namespace
+from .prepare import Prepared
 from .supervisor import Exit, Refused
 from .yard import Yard
 
-PORT = 3000
+_OTHER_TOOLCHAIN = re.compile(
+    r"\b(python3?|git|make|cargo|go|ruby|bundle|php|java|hugo|deno|docker|wasm-pack): not found"
+)
 _SCRIPT_TIMEOUT = 60
 
 
 class _Built(Record):
     exit: Exit | None
     adjustments: list[Adjustment]
-    path: str | None
+    can_serve: bool
+
+
+class _Served(Record):
+    url: str | None = Field(None, pattern=r"^http://localhost:\d+/")
+    exit: Exit | None = None
+    has_files: bool
 
 
 _BUILT = TypeAdapter(_Built)
 _EXIT = TypeAdapter(Exit)
-_MAYBE_EXIT: TypeAdapter[Exit | None] = TypeAdapter(Exit | None)
+_SERVED = TypeAdapter(_Served)
+_PLACE: TypeAdapter[str | None] = TypeAdapter(str | None)
 _MAP = TypeAdapter(CoverageMap)
 _TEXT = TypeAdapter(str)
 
@@ -61,12 +73,23 @@ class Server:
     async def start(self) -> None:
         """Starts the server, or starts it again. The other members stay as they are."""
         seconds = self.yard.settings.load_timeout
-        if ended := await self.namespace.supervisor.ask(_MAYBE_EXIT, "serve", timeout=seconds):
-            if ended.code == 0 and not ended.timed_out:
-                raise AppFault(
-                    "serve", f"the server exited without listening: {gist(ended.output)}"
-                )
+        served = await self.namespace.supervisor.ask(_SERVED, "serve", timeout=seconds)
+        if served.exit and served.has_files and not self.yard.settings.strict_build:
+            cause = gist(served.exit.output)
+            self.journal.adjust(
+                "serve", f"served the built pages alone, as the server failed: {cause}"
+            )
+            served = await self.namespace.supervisor.ask(_SERVED, "serve", files_only=True)
+        if ended := served.exit:
             self._check("serve", "the server's start", ended, f"{seconds:g} s (load_timeout)")
+            raise AppFault(
+                "serve", f"the server exited without listening: {gist(ended.output)}", ended.output
+            )
+        self.url = served.url or ""
+
+    async def locate(self, frames: list[Frame]) -> str | None:
+        """The author's `path:line` for the first frame that is in the app's own code."""
+        return await self.namespace.supervisor.ask(_PLACE, "locate", frames=frames)
 
     async def log(self) -> str:
         return await self.namespace.supervisor.ask(_TEXT, "server_log")
@@ -101,9 +124,10 @@ class Server:
         if built.exit:
             self._keep_log("build", f"$ {command}\n{built.exit.output}")
             self._check("build", f"`{command}`", built.exit, f"{seconds:g} s (build_timeout)")
-        if built.path is None:
-            raise AppFault("build", f"`{command}` wrote no page to serve")
-        self.url = f"http://localhost:{PORT}/{built.path.lstrip('/')}"
+        if not built.can_serve:
+            raise Unsupported(
+                "build", f"`{command}` wrote no page; a manifest can give a start command"
+            )
         if self.mode == "instrumented":
             try:
                 self.coverage_map = await self.namespace.supervisor.ask(_MAP, "denominator")
@@ -115,14 +139,16 @@ class Server:
 
     def _check(self, stage: str, what: str, ended: Exit, allowed: str) -> None:
         if ended.timed_out:
-            raise AppFault(stage, f"{what} timed out after {allowed}")
+            raise AppFault(stage, f"{what} timed out after {allowed}", ended.output)
         if ended.code == 0:
             return
         if "ENOSPC" in ended.output:
             raise HarnessFault(stage, f"{what} ran out of disk space")
+        if tool := _OTHER_TOOLCHAIN.search(ended.output):
+            raise Unsupported(stage, f"{what} needs {tool[1]}, which the sandbox doesn't have")
         if ended.out_of_memory:
             raise Unsupported(stage, f"{what} ran out of memory; raise memory or build_memory")
-        raise AppFault(stage, f"{what} failed: {gist(ended.output)}")
+        raise AppFault(stage, f"{what} failed: {gist(ended.output)}", ended.output)
 
     async def keep_server_log(self) -> None:
         with anyio.move_on_after(2, shield=True), suppress(HarnessFault):
@@ -131,21 +157,28 @@ class Server:
 
 @asynccontextmanager
 async def open_server(
-    yard: Yard, source: Source, plan: Plan, mode: Mode, journal: Journal
+    yard: Yard, app: Prepared, mode: Mode, journal: Journal
 ) -> AsyncIterator[Server]:
     """Install, instrument, build, serve. Raises a `Fault` that names the stage that failed."""
+    source, plan, strict = app.source, app.plan, yard.settings.strict_build
+    # Counters never pass a type check, so checks can be kept only in the plain build.
+    keeps_checks = strict and mode == "black_box"
     async with AsyncExitStack() as stack:
         with journal.stage("images"):
             image = await yard.images.ensure(plan.stack)
-        volumes, scripts = {}, []
+        volumes, scripts, left_out = {}, [], {}
         if plan.install_root is not None:
             manifests = clean_manifests(source.files, plan, journal.adjust)
             installed = await stack.enter_async_context(install(yard, manifests, journal))
-            volumes = {"/app": installed.volume}
+            volumes, left_out = {"/app": installed.volume}, manifests.left_out
             scripts = [*installed.scripts, *_own_install_scripts(source, plan)]
-        command, checks = without_checks(plan.build) if plan.build else (None, [])
-        for check in checks:
-            journal.adjust("checks_skipped", f"left `{check}` out of the build")
+        command = plan.build
+        if command and not keeps_checks:
+            command, checks = without_checks(command, compiler_emits=plan.stack == "node")
+            for check in checks:
+                journal.adjust(
+                    "checks_skipped", f"the build went on without the verdict of `{check}`"
+                )
 
         with journal.stage("start"):
             limits = yard.limits(builds=plan.install_root is not None)
@@ -158,9 +191,11 @@ async def open_server(
                 root=plan.root,
                 build=command,
                 entry=plan.entry,
-                port=PORT,
-                env={},
-                checks=False,
+                start=plan.start,
+                port=plan.port,
+                env=app.environment.values,
+                strict=strict,
+                checks=keeps_checks,
                 cpus=math.ceil(min(limits.cpus, yard.engine.facts.cpus)),
                 added_packages=list(plan.added_packages),
             )
@@ -172,7 +207,15 @@ async def open_server(
             with journal.stage("instrument"):
                 await server.instrument()
         with journal.stage("build"):
-            await server.build(command)
+            try:
+                await server.build(command)
+            except AppFault as fault:
+                if name := next((name for name in left_out if name in fault.output), None):
+                    cause = (
+                        f"{name} comes from {left_out[name]}, and only the registry can be reached"
+                    )
+                    raise Unsupported("build", cause) from fault
+                raise
         stack.push_async_callback(server.keep_server_log)
         with journal.stage("serve"):
             await server.start()

@@ -32,13 +32,20 @@ function decodeAttribute(text, start, end) {
   return { code, toOffset: (offset) => offsets[offset] ?? end };
 }
 
+/** Code that a server fills in isn't JavaScript yet. It is listed, and left as it is. */
+function isTemplated(file, code) {
+  const isOne = !/\.(html?|astro)$/i.test(file.path) && /<%|\{\{|\{%/.test(code);
+  if (isOne) file.excluded.push({ path: file.path, kind: "uninstrumented", reason: "a script has template tags in it" });
+  return isOne;
+}
+
 /** `start` and `end` bound the whole attribute, name included. */
 function instrumentHandler(file, name, start, end, useSidecar) {
   const [head, quote] = file.text.slice(start, end).match(/^[^=]*=\s*(["']?)/) ?? [];
   if (!head) return;
   const [from, to] = [start + head.length, end - quote.length];
   const { code, toOffset } = decodeAttribute(file.text, from, to);
-  if (!code.trim()) return;
+  if (!code.trim() || isTemplated(file, code)) return;
   const done = file.instrument(code, toOffset, { ...SCRIPT, isHandler: true, name });
   if (!done) return;
   if (useSidecar) {
@@ -92,7 +99,7 @@ export function instrumentPage(file, sidecars) {
     if (!options || !place || "nomodule" in attrs) continue;
     const { startOffset: start, endOffset: end } = place;
     const code = file.text.slice(start, end);
-    const done = file.instrumentRange(start, end, options);
+    const done = !isTemplated(file, code) && file.instrumentRange(start, end, options);
     if (done) rehash(file, code, applyEdits(code, done.edits));
   }
 }

@@ -2,13 +2,15 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, rmSync } from "node:fs";
-import { connect } from "node:net";
+import { findPackageJSON } from "node:module";
 import { dirname, join, relative } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { bundledDenominator, servedDenominator } from "./denominator.mjs";
-import { createFileServer } from "./file-server.mjs";
-import { findOutput } from "./output.mjs";
-import { Log, run, start } from "./processes.mjs";
+import { bundledDenominator, mixedDenominator, servedDenominator } from "./denominator.mjs";
+import { listFiles } from "./files.mjs";
+import { locate } from "./locate.mjs";
+import { describe, findOutput } from "./output.mjs";
+import { Log, run } from "./processes.mjs";
+import { serveCommand, serveFiles } from "./serving.mjs";
 
 const FOLDER = "/app";
 const MAP_FILE = "/tmp/appyard-map.json";
@@ -17,7 +19,7 @@ const RECIPE = "/opt/appyard/recipe.mjs";
 const quote = (word) => `'${word.replaceAll("'", `'\\''`)}'`;
 const serverLog = new Log();
 let app; // The plan's fields, with `root` absolute, and the environment for the app's commands.
-let recipe, unpacking, map, site, stopServer;
+let recipe, unpacking, ownFiles, map, site;
 
 /** What `npm run` would tell a script about its package. */
 function npmVariables(cwd) {
@@ -37,29 +39,25 @@ function environment(cwd) {
 
 const runIn = (cwd, command, timeout) => run(command, { cwd, env: environment(cwd), timeout });
 
-function isListening(port) {
-  const socket = connect(port, "localhost");
-  return once(socket, "connect").then(() => true, () => false).finally(() => socket.destroy());
-}
-
-async function startProcess(timeout) {
-  const env = { ...environment(app.root), PORT: String(app.port), ...site.env };
-  const server = start(site.command, { cwd: app.root, env, log: serverLog });
-  stopServer = () => (server.kill(), server.exited);
-  let exit;
-  server.exited.then((result) => (exit = result));
-  for (const deadline = Date.now() + timeout * 1000; !exit; await sleep(20)) {
-    if (await isListening(app.port)) return null;
-    if (Date.now() > deadline) return { ...(await stopServer()), timed_out: true };
+/** NaN if the package isn't installed, which the build will then report. */
+function installedMajor(name) {
+  try {
+    return parseInt(JSON.parse(readFileSync(findPackageJSON(name, join(app.root, "package.json")), "utf8")).version);
+  } catch {
+    return NaN;
   }
-  return exit;
 }
 
-async function startFileServer() {
-  const server = createFileServer(site);
-  await once(server.listen(app.port, "127.0.0.1"), "listening");
-  stopServer = () => new Promise((resolve) => server.close(resolve).closeAllConnections());
-  return null;
+/** Runs the build, and the recipe's second choice if it has one for the way that the first failed. */
+async function runBuild(context, timeout) {
+  const command = recipe.prepare(context) ?? app.build;
+  const exit = command ? await runIn(app.root, command, timeout) : null;
+  const second = exit?.code && !exit.timed_out && !app.strict && recipe.retry?.(context, exit.output);
+  if (!second) return exit;
+  const again = await runIn(app.root, second.command, timeout);
+  if (again.code) return exit;
+  context.adjust("build", second.detail);
+  return { ...again, output: `${exit.output}\n$ ${second.command}\n${again.output}` };
 }
 
 export const operations = {
@@ -82,41 +80,51 @@ export const operations = {
     tar.stdin.end();
     unpacking = null;
     if ((await closed)[0] !== 0) throw new Error(String(log));
+    ownFiles = listFiles(FOLDER);
   },
 
   run: ({ command, cwd, timeout }) => runIn(cwd ? join(FOLDER, cwd) : app.root, command, timeout),
 
   async instrument({ timeout }) {
-    const args = [FOLDER, app.root, app.build ? "bundled" : "served", MAP_FILE].map(quote).join(" ");
+    const args = [FOLDER, app.root, app.build || app.start ? "bundled" : "served", MAP_FILE].map(quote).join(" ");
     const exit = await run(`node --stack-size=4000 /opt/appyard/instrument.cjs ${args}`, { timeout });
     if (exit.code === 0) map = JSON.parse(readFileSync(MAP_FILE, "utf8"));
     rmSync(MAP_FILE, { force: true });
     return exit;
   },
 
-  /** `site` is null if the build failed, or wrote nothing that can be served. */
+  /** `can_serve` is false if the build failed, or wrote nothing to serve. */
   async build({ timeout }) {
     const adjustments = [];
     const adjust = (kind, detail) => adjustments.push({ kind, detail });
-    const command = (await recipe.prepare({ ...app, adjust })) ?? app.build;
-    await sleep(command ? 10 : 0); // File times are coarser than the clock.
-    const since = Date.now() - 5;
-    const exit = command ? await runIn(app.root, command, timeout) : null;
-    site = exit?.code ? null : await recipe.site({ ...app, output: () => findOutput(FOLDER, since) });
-    const path = site && site.base + (site.entry || app.entry).split("/").map(encodeURIComponent).join("/");
-    return { exit, adjustments, path };
+    await sleep(app.build ? 20 : 0); // File times are coarser than the clock.
+    const since = Date.now() - 10;
+    const context = { ...app, adjust, describe, installedMajor, output: () => findOutput(FOLDER, since) };
+    const exit = await runBuild(context, timeout);
+    site = exit?.code ? null : recipe.site(context);
+    if (app.start && !exit?.code) site = { base: "/", isMixed: !site, ...site, command: app.start };
+    if (site) site.since = since;
+    return { exit, adjustments, can_serve: Boolean(site) };
   },
 
   denominator() {
-    if (!app.build) return servedDenominator(map, { folder: FOLDER, entry: join(relative(FOLDER, app.root), app.entry || "index.html") });
-    return bundledDenominator(map, { folder: FOLDER, client: [site.files], server: [], ...site });
+    if (site.isMixed) return mixedDenominator(map, { folder: FOLDER, ...site, ownFiles });
+    if (app.build) return bundledDenominator(map, { folder: FOLDER, client: [site.files], server: [], ...site });
+    return servedDenominator(map, { folder: FOLDER, entry: join(relative(FOLDER, app.root), app.entry || "index.html") });
   },
 
-  /** Starts the server, or starts it again. Returns null once it listens, or else how it ended. */
-  async serve({ timeout }) {
-    await stopServer?.();
-    return site.command ? startProcess(timeout) : startFileServer();
+  /** Starts the server, or starts it again. Returns the first page's `url`, or how the server ended. */
+  async serve({ timeout, files_only }) {
+    const env = { ...environment(app.root), PORT: String(app.port), ...site.env };
+    const hasFiles = Boolean(site.files) && !site.isMixed;
+    const { port, exit } = site.command && !(files_only && hasFiles)
+      ? await serveCommand(site.command, { cwd: app.root, env, log: serverLog }, app.port, timeout)
+      : await serveFiles(site, app.port);
+    const page = (app.entry || site.entry || "").replace(/^\//, "").split("/").map(encodeURIComponent).join("/");
+    return { exit, url: port && `http://localhost:${port}${site.base}${page}`, has_files: hasFiles };
   },
+
+  locate: ({ frames }) => locate(frames, ownFiles, Boolean(app.build)),
 
   server_log: () => String(serverLog),
 };

@@ -3,11 +3,14 @@
 // For a built app the bundler has already decided: a file counts if any of its counters is in the
 // client's bundle. For files served as they are, a file counts if a chain of mentions leads to it
 // from the first page.
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
 import { listFiles } from "./files.mjs";
 
-const TEXT = /\.([cm]?[jt]sx?|html?|json|webmanifest|astro|vue|svelte|mdx?)$/i;
+const TEXT = /\.([cm]?[jt]sx?|html?|ejs|hbs|handlebars|pug|njk|json|webmanifest|astro|vue|svelte|mdx?)$/i;
+const MARKUP = /\.(html?|ejs|hbs|handlebars|pug|njk)$/i;
+const IMPORTS = /(?:from|import|require)\s*\(?["']\.[^"']*["']/g;
+const USES_NODE = /(?:from|require)\s*\(?["'](?:node:\w+|https?|fs|path|express|fastify|koa|hono)["']/;
 const COMPUTED_NAME = /[}"'`]\.(m?js|html?)["'`]/;
 
 const escape = (text) => text.replace(/[^\w]/g, "\\$&");
@@ -68,13 +71,38 @@ export function servedDenominator(map, { folder, entry }) {
   };
 }
 
-/** @param serverEntries matches source files that run on a server whether or not a bundle shows it */
+/** For an app whose server and pages lie together, or whose build is of no known shape. */
+export function mixedDenominator(map, { folder, command = "", since, ownFiles }) {
+  const texts = readTexts(folder);
+  const paths = [...texts.keys()];
+  const isBuilt = (path) => !ownFiles.includes(path) || statSync(join(folder, path)).ctimeMs > since;
+  const started = paths.filter((path) => /\.[cm]?[jt]s$/.test(path) && command.includes(basename(path)));
+  const isServer = (path) => /(^|\/)(server|ssr)\//.test(path) || USES_NODE.test(texts.get(path));
+  // A server mentions the pages that it sends, so only its imports are followed.
+  const imports = new Map([...texts].map(([path, text]) => [path, (text.match(IMPORTS) ?? []).join("\n").replaceAll("require", "import")]));
+  const onServer = reachable(imports, [...started.filter((path) => !/(^|\/)(public|static|client)\//.test(path)), ...paths.filter(isServer)]);
+  const pages = paths.filter((path) => MARKUP.test(path) && !/(^|\/)(server|ssr)\//.test(path));
+  const bundles = paths.filter((path) => isBuilt(path) && !onServer.has(path));
+  // A server may write its page itself, with a script tag for a file that it serves.
+  const tags = [...onServer].flatMap((path) => texts.get(path).match(/<script[^>]*>/g) ?? []).join("");
+  const tagged = paths.filter((path) => mentions(tags, path));
+  const clientTexts = new Map([...texts].filter(([path]) => !isServer(path) && !path.endsWith(".json")));
+  const inBrowser = reachable(clientTexts, [...pages, ...bundles, ...tagged]);
+  const textsOf = (found) => [...found].map((path) => texts.get(path));
+  return split(map, folder, textsOf(inBrowser), textsOf(onServer));
+}
+
 export function bundledDenominator(map, { folder, client, server, serverEntries }) {
-  const shipped = client.flatMap((output) => [...readTexts(output).values()]);
-  const inClient = countersIn(shipped);
-  const inServer = countersIn(server.flatMap((output) => [...readTexts(output).values()]));
+  const textsIn = (outputs) => outputs.flatMap((output) => [...readTexts(output).values()]);
+  return split(map, folder, textsIn(client), textsIn(server), serverEntries);
+}
+
+/** @param serverEntries matches source files that run on a server whether or not a bundle shows it */
+function split(map, folder, clientTexts, serverTexts, serverEntries = /(^|\/)server[./]/) {
+  const inClient = countersIn(clientTexts);
+  const inServer = countersIn(serverTexts);
   const sources = readTexts(folder);
-  const onServer = reachable(sources, [...sources.keys()].filter((path) => serverEntries?.test(path)));
+  const onServer = reachable(sources, [...sources.keys()].filter((path) => serverEntries.test(path)));
   // A public folder is served whole, whether or not anything uses it.
   const isPublic = (path) => /(^|\/)public\//.test(path) && basename(path) !== "index.html";
   const isMentioned = (path) => [...sources].some(([other, text]) => other !== path && mentions(text, path));

@@ -1,12 +1,26 @@
 // Serves a folder as a static host would.
 import { createServer } from "node:http";
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import sirv from "sirv";
 
 const TEXT = /^text\/|javascript|json|svg/;
 
-/** @param fallback whether index.html answers for pages that don't exist, as a router expects */
+/** The path as it is spelled on disk. Its author's disk may well have ignored case. */
+function spelledOnDisk(files, path) {
+  let found = "/";
+  try {
+    for (const part of decodeURIComponent(path).split("/").filter(Boolean)) {
+      const name = readdirSync(join(files, found)).find((entry) => entry.toLowerCase() === part.toLowerCase());
+      found = join(found, name);
+    }
+  } catch {
+    return path;
+  }
+  return encodeURI(found);
+}
+
+/** @param fallback the page that answers for those that don't exist, as a router expects; `true` for index.html */
 export function createFileServer({ files, base, fallback = false }) {
   const setHeaders = (response, path) => {
     if (/\.(jsx|tsx?)$/.test(path)) response.setHeader("Content-Type", "text/plain");
@@ -32,11 +46,9 @@ export function createFileServer({ files, base, fallback = false }) {
     if (!path.endsWith("/") && existsSync(join(files, inside, "index.html"))) return redirect(`${path}/${query}`);
 
     request.url = inside + query;
-    serve(request, response, () => {
-      const wantsPage = request.headers.accept?.includes("text/html");
-      if (!fallback || !wantsPage) return notFound();
-      request.url = "/index.html";
-      serve(request, response, notFound);
-    });
+    const attempt = (url, otherwise) => () => serve(Object.assign(request, { url }), response, otherwise);
+    const wantsPage = fallback && request.headers.accept?.includes("text/html");
+    const last = wantsPage ? attempt(encodeURI(`/${fallback === true ? "index.html" : fallback}`), notFound) : notFound;
+    serve(request, response, () => attempt(spelledOnDisk(files, inside), last)());
   });
 }

@@ -17,6 +17,14 @@ export function findOutput(folder, since) {
   return { files, entry, base: basePath(files, readFileSync(page, "utf8")) };
 }
 
+/** How to serve a folder that was not built: under which path, and whether it routes by itself. */
+export function describe(files, page) {
+  const read = (path) => (existsSync(join(files, path)) ? readFileSync(join(files, path), "utf8") : "");
+  const code = listFiles(files).filter((path) => /\.(html|m?js)$/.test(path));
+  const routes = code.some((path) => !path.includes(".min.") && /\.pushState\(/.test(read(path)));
+  return { base: basePath(files, read(page)), fallback: routes && page };
+}
+
 /** `/shop/` if the page asks for `/shop/assets/app.js` and the folder has `assets/app.js`. */
 function basePath(files, html) {
   for (const [, url] of html.matchAll(/(?:src|href|-url)="(\/[^/"][^"?]*\.(?:js|css))["?]/g)) {
@@ -24,5 +32,5 @@ function basePath(files, html) {
     const skipped = parts.findIndex((_, i) => existsSync(join(files, ...parts.slice(i))));
     if (skipped > 0) return `/${parts.slice(0, skipped).join("/")}/`;
   }
-  return "/";
+  return html.match(/<base href="(\/[\w./-]+\/)"/)?.[1] ?? "/";
 }

@@ -1,0 +1,3 @@
+ARG STATIC_IMAGE
+FROM ${STATIC_IMAGE}
+COPY *.mjs /opt/appyard/

@@ -1,0 +1,47 @@
+// Starting and stopping the app's server: our file server, or a process of the app's own.
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { createFileServer } from "./file-server.mjs";
+import { start } from "./processes.mjs";
+
+let stop;
+
+function listeningPorts() {
+  const rows = ["tcp", "tcp6"].flatMap((table) => {
+    try {
+      return readFileSync(`/proc/net/${table}`, "utf8").split("\n");
+    } catch {
+      return [];
+    }
+  });
+  const listening = rows.map((row) => row.trim().split(/\s+/)).filter((fields) => fields[3] === "0A");
+  return listening.map((fields) => parseInt(fields[1].split(":")[1], 16)).sort((a, b) => a - b);
+}
+
+export async function serveFiles(site, port) {
+  await stop?.();
+  const server = createFileServer(site);
+  await once(server.listen(port, "127.0.0.1"), "listening");
+  stop = () => new Promise((resolve) => server.close(resolve).closeAllConnections());
+  return { port };
+}
+
+/** Returns `{port}` once the command listens, or `{exit}` if it ends or runs out of time first. */
+export async function serveCommand(command, options, port, timeout) {
+  await stop?.();
+  const taken = listeningPorts();
+  const server = start(command, options);
+  stop = () => (server.kill(), server.exited);
+  let exit;
+  server.exited.then((result) => (exit = result));
+  let patience = 25;
+  for (const deadline = Date.now() + timeout * 1000; !exit; await sleep(20)) {
+    const ports = listeningPorts().filter((other) => !taken.includes(other));
+    if (ports.includes(port)) return { port };
+    // Many servers ignore PORT. Wait a little, in case this one is only a side channel.
+    if (ports.length && !patience--) return { port: ports[0] };
+    if (Date.now() > deadline) return { exit: { ...(await stop()), timed_out: true } };
+  }
+  return { exit };
+}

@@ -1,0 +1,178 @@
+"""npm packages, from the configured registry into a cache on the host. None of them is run here."""
+
+import io
+import json
+import posixpath
+import re
+import ssl
+import tarfile
+import time
+import zipfile
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import anyio
+import httpx
+from semantic_version import NpmSpec, Version  # type: ignore[import-untyped]
+
+from ..engine.network_config import NetworkConfig
+from ..records.base import Record
+from ..records.faults import HarnessFault
+from ..records.run_folder import write_atomically
+
+_NAME = re.compile(r"(@[a-z0-9][\w.-]*/)?[A-Za-z0-9][\w.-]{0,213}", re.ASCII)
+_INDEX_LIFETIME = 24 * 3600
+_MAX_DOWNLOAD = 300 * 1024**2
+_MAX_UNPACKED = 1024**3
+
+
+class _Index(Record):
+    tags: dict[str, str] = {}
+    versions: list[str] = []
+
+
+@dataclass(frozen=True)
+class Package:
+    """Kept as one zip file, so that no name in a package ever becomes a path on the host."""
+
+    name: str
+    version: str
+    path: Path
+
+    def __str__(self) -> str:
+        return f"{self.name}@{self.version}"
+
+    @cached_property
+    def files(self) -> list[str]:
+        with zipfile.ZipFile(self.path) as archive:
+            return archive.namelist()
+
+    def read(self, file: str) -> bytes:
+        with zipfile.ZipFile(self.path) as archive:
+            return archive.read(file)
+
+    @cached_property
+    def manifest(self) -> dict[str, Any]:
+        return dict(json.loads(self.read("package.json")))
+
+
+def satisfies(version: str, wanted: str) -> bool:
+    try:
+        return bool(NpmSpec(re.sub(r"([<>=~^])\s+", r"\1", wanted)).match(Version(version)))
+    except ValueError:
+        return False
+
+
+def pick_version(versions: list[str], tags: dict[str, str], wanted: str) -> str | None:
+    """As npm does: a tag, else `latest` if it fits, else the highest that fits."""
+    wanted = re.sub(r"^v(?=\d)", "", wanted) or "latest"
+    if wanted in tags or wanted in versions:
+        return tags.get(wanted, wanted)
+    if satisfies(tags.get("latest", ""), wanted):
+        return tags["latest"]
+    return max((v for v in versions if satisfies(v, wanted)), key=Version, default=None)
+
+
+async def download(response: httpx.Response, limit: int) -> bytes | None:
+    """None if the body is larger than `limit`."""
+    body = bytearray()
+    async for chunk in response.aiter_bytes():
+        body += chunk
+        if len(body) > limit:
+            return None
+    return bytes(body)
+
+
+def http_client(network: NetworkConfig) -> httpx.AsyncClient:
+    trust = ssl.create_default_context(
+        cadata=network.ca_bundle.encode("ascii", "ignore").decode() or None
+    )
+    return httpx.AsyncClient(verify=trust, timeout=60)
+
+
+class Packages:
+    def __init__(self, folder: Path, network: Callable[[], Awaitable[NetworkConfig]]) -> None:
+        self._folder = folder
+        self._network = network
+        self._locks: dict[str, anyio.Lock] = defaultdict(anyio.Lock)
+
+    async def get(self, name: str, wanted: str) -> Package | None:
+        """None if there is no such package or version. Raises `HarnessFault` in an outage."""
+        if not _NAME.fullmatch(name):
+            return None
+        async with self._locks[name]:
+            index = await self._index(name)
+            version = pick_version(index.versions, index.tags, wanted)
+            if version is None:
+                return None
+            path = self._folder / quote(name, safe="") / f"{quote(version, safe='')}.zip"
+            if not path.exists():
+                tarball = await self._fetch(name, f"{name}/-/{name.split('/')[-1]}-{version}.tgz")
+                packed = tarball and await anyio.to_thread.run_sync(_repack, tarball)
+                if not packed:
+                    return None
+                write_atomically(path, packed)
+        return Package(name, version, path)
+
+    async def _index(self, name: str) -> _Index:
+        path = self._folder / quote(name, safe="") / "index.json"
+        if not path.exists() or time.time() - path.stat().st_mtime > _INDEX_LIFETIME:
+            try:
+                listed = json.loads(await self._fetch(name, name.replace("/", "%2f")) or "{}")
+            except HarnessFault:
+                if not path.exists():
+                    raise
+            else:
+                index = _Index(
+                    tags=listed.get("dist-tags", {}), versions=list(listed.get("versions", {}))
+                )
+                write_atomically(path, index.model_dump_json().encode())
+        return _Index.model_validate_json(path.read_bytes())
+
+    async def _fetch(self, name: str, path: str) -> bytes | None:
+        network = await self._network()
+        registry = network.registry_for(name)
+        headers = {
+            "Accept": "application/vnd.npm.install-v1+json, */*",
+            **network.authorization(registry),
+        }
+        problem = ""
+        async with http_client(network) as client:
+            for pause in (0, 0.5, 2):
+                await anyio.sleep(pause)
+                try:
+                    async with client.stream(
+                        "GET", registry + path, headers=headers, follow_redirects=True
+                    ) as response:
+                        if response.status_code == 404:
+                            return None
+                        if response.is_success:
+                            return await download(response, _MAX_DOWNLOAD)
+                        problem = f"status {response.status_code}"
+                except httpx.HTTPError as error:
+                    problem = str(error) or type(error).__name__
+        raise HarnessFault("assets", f"the npm registry did not give {name}: {problem}")
+
+
+def _repack(tarball: bytes) -> bytes | None:
+    packed, size = io.BytesIO(), 0
+    with suppress(tarfile.TarError, EOFError):
+        with (
+            tarfile.open(fileobj=io.BytesIO(tarball)) as tar,
+            zipfile.ZipFile(packed, "w") as archive,
+        ):
+            for member in tar:
+                name = posixpath.normpath(member.name).partition("/")[2]
+                if (size := size + member.size) > _MAX_UNPACKED:
+                    return None
+                is_new = name not in archive.NameToInfo and not name.endswith((".map", ".d.ts"))
+                if member.isfile() and is_new and (content := tar.extractfile(member)):
+                    archive.writestr(name, content.read())
+        return packed.getvalue()
+    raise HarnessFault("assets", "the npm registry gave a damaged package")

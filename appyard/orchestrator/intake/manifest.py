@@ -1,0 +1,54 @@
+"""A manifest: the user's own list of apps, with labels and overrides."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from ..records.app import Overrides
+from ..records.base import explain
+from ..records.faults import InputError
+from .json_lines import json_values, read_text
+
+SUFFIXES = (".toml", ".yaml", ".yml", ".json", ".jsonl")
+
+
+class Entry(Overrides):
+    path: str
+    """Relative to the manifest."""
+    id: str | None = None
+    model: str | None = None
+    task: str | None = None
+    sample: str | None = None
+
+
+def read_rows(path: Path) -> list[tuple[str, Any]]:
+    """The rows of a list, or of the list under `apps`, each with its place in the file."""
+    try:
+        if path.suffix.lower() in (".json", ".jsonl"):
+            rows = [(f"line {line}", value) for line, value in json_values(path)]
+            if len(rows) != 1 or not isinstance(rows[0][1], dict) or "apps" not in rows[0][1]:
+                return rows
+            content = rows[0][1]
+        elif path.suffix.lower() == ".toml":
+            content = tomllib.loads(read_text(path))
+        else:
+            # Every value stays as it was typed: `1.10` may name a model, and `no` a task.
+            content = yaml.load(read_text(path), yaml.BaseLoader)
+    except (tomllib.TOMLDecodeError, yaml.YAMLError) as error:
+        raise InputError(f"{path}: {' '.join(str(error).split())}") from None
+    apps = content.get("apps") if isinstance(content, dict) else content
+    if not isinstance(apps, list):
+        raise InputError(f"{path}: a manifest is a list of apps, or has one under `apps`")
+    return [(f"app {number}", row) for number, row in enumerate(apps, 1)]
+
+
+def parse_entry(path: Path, place: str, row: Any) -> Entry:
+    if isinstance(row, dict):
+        row = {key: value for key, value in row.items() if value not in ("", None)}
+    try:
+        return Entry.model_validate(row)
+    except ValidationError as error:
+        raise InputError(f"{path}, {place}: {explain(error)}") from None
