@@ -1,7 +1,11 @@
 """Helpers for all tests."""
 
 import json
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 FIXTURES = Path(__file__).parent / "fixtures"
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -66,3 +70,36 @@ class Evidence:
     def last_dom(self):
         assert self.trace, self.result.reason
         return (self.path / "dom" / f"{self.trace[-1].state}.txt").read_text()
+
+
+@contextmanager
+def listener(respond):
+    """An HTTP server on loopback. `respond(path)` gives the status, the headers and the body."""
+    requests = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def answer(self):
+            requests.append(f"{self.command} {self.path}")
+            status, headers, body = respond(self.path)
+            self.send_response(status)
+            for name, value in {
+                "Content-Type": "text/plain",
+                "Content-Length": len(body),
+                **headers,
+            }.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(body)
+
+        do_GET = do_POST = answer
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        host = f"127.0.0.1:{server.server_port}"
+        try:
+            yield SimpleNamespace(host=host, url=f"http://{host}/", requests=requests)
+        finally:
+            server.shutdown()

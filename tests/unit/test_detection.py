@@ -31,6 +31,15 @@ def plan_for(tmp_path):
         (package(None, "react-scripts"), ["public/index.html"], "cra", "react-scripts build"),
         (package(None, "next", test="vitest"), ["index.html"], "static", None),
         (package(start="serve ."), ["index.html"], "static", None),
+        (package(start="serve public"), ["public/index.html"], "static", None),
+        (package(start="node server.js"), ["index.html"], "node", None),
+        (package("nuxt build", "nuxt", preview="nuxt preview"), [], "node", "nuxt build"),
+        (
+            package("tailwindcss -o a.css", "tailwindcss"),
+            ["index.html"],
+            "node",
+            "tailwindcss -o a.css",
+        ),
     ],
 )
 def test_the_strongest_evidence_decides(plan_for, manifest, others, stack, build):

@@ -9,7 +9,12 @@ RUN NODE_EXTRA_CA_CERTS=host/ca.pem npm ci --userconfig host/npmrc --ignore-scri
 
 FROM ${BASE_IMAGE}
 COPY --from=bundle /src/dist /opt/appyard
-COPY recipe.mjs /opt/appyard/
+COPY recipe.mjs instrument/instrument.sh /opt/appyard/
+# One run of the instrumenter leaves V8's compiled code for all later ones.
+COPY supervisor/app.mjs /tmp/sample/
+RUN chown -R app /tmp/sample && install -d -o app /opt/appyard/compiled \
+ && setpriv --reuid=app --regid=app --clear-groups sh /opt/appyard/instrument.sh /tmp/sample . served /dev/null \
+ && rm -r /tmp/sample
 # Build scripts call whichever package manager their author had. All of them mean `npm run` there.
 COPY run-script.sh /usr/local/bin/pnpm
 RUN chmod 755 /usr/local/bin/pnpm && ln -sf pnpm /usr/local/bin/yarn && ln -sf pnpm /usr/local/bin/bun

@@ -10,28 +10,34 @@
   const CLICKED_INPUTS = ["button", "submit", "reset", "image", "checkbox", "radio"];
   const MAX_CONTROLS = 400;
   const MAX_DOM = 2_000_000;
+  const ENTRANCE_MS = 2000;
+  let arrived;
 
   // The sandbox has no network interface, which is no reason for an app to show its offline page.
   Object.defineProperty(Navigator.prototype, "onLine", { get: () => true });
 
   const frame = () => new Promise((resolve) => (requestAnimationFrame(resolve), setTimeout(resolve, 50)));
 
-  /** Waits a frame, then briefly for transitions and for a DOM that is still changing. */
+  /** Waits a frame, then briefly for animations to end and for the DOM to stop changing. */
   async function settle(limit) {
     let isChanging = false;
     const observer = new MutationObserver(() => (isChanging = true));
     observer.observe(document, { childList: true, subtree: true });
-    const endsSoon = (animation) => {
+    const start = now();
+    // Many pages fade in, and must not be seen half way.
+    arrived ??= start;
+    const lastMoment = Math.max(start + limit, arrived + ENTRANCE_MS);
+    const endsInTime = (animation) => {
       const { endTime, localTime } = animation.effect.getComputedTiming();
       // A colour that fades under the pointer isn't worth waiting for.
       const isCosmetic = /color|shadow/.test(animation.transitionProperty);
-      return animation.playState === "running" && endTime - localTime < limit && !isCosmetic;
+      return animation.playState === "running" && now() + endTime - localTime < lastMoment && !isCosmetic;
     };
-    for (const start = now(); now() - start < limit; ) {
+    const isBusy = () => (isChanging || document.readyState === "loading") && now() < start + limit;
+    do {
       isChanging = false;
       await frame();
-      if (!isChanging && document.readyState !== "loading" && !document.getAnimations().some(endsSoon)) break;
-    }
+    } while (isBusy() || document.getAnimations().some(endsInTime));
     observer.disconnect();
   }
 

@@ -23,7 +23,7 @@ from .yard import Yard
 
 _OURS = re.compile(
     r"ECONN|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|ENOSPC|No space left|ConnectionRefused|ConnectionClosed"
-    r"|FailedToOpenSocket|CERT|certificate|\bE?(401|429|5\d\d)\b(?![.\w-])(?<![.:/-]\d{3})"
+    r"|FailedToOpenSocket|CERT|certificate|(\bE| - |FETCH_|failed \W*)(401|429|5\d\d)\b"
 )
 _THE_APPS = re.compile(
     r"\bE?404\b|ETARGET|ERESOLVE|EOVERRIDE|EINVALID|EUNSUPPORTEDPROTOCOL|EBADPLATFORM|EJSONPARSE"

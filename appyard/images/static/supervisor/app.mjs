@@ -87,7 +87,7 @@ export const operations = {
 
   async instrument({ timeout }) {
     const args = [FOLDER, app.root, app.build || app.start ? "bundled" : "served", MAP_FILE].map(quote).join(" ");
-    const exit = await run(`node --stack-size=4000 /opt/appyard/instrument.cjs ${args}`, { timeout });
+    const exit = await run(`sh /opt/appyard/instrument.sh ${args}`, { timeout });
     if (exit.code === 0) map = JSON.parse(readFileSync(MAP_FILE, "utf8"));
     rmSync(MAP_FILE, { force: true });
     return exit;

@@ -1,0 +1,75 @@
+import pytest
+
+from appyard.orchestrator.records.app import Plan
+from appyard.orchestrator.sandbox.commands import without_checks
+from appyard.orchestrator.sandbox.install import blame
+from appyard.orchestrator.sandbox.locks import choose_lock
+from appyard.orchestrator.sandbox.prepare.environment import choose_environment
+
+LOCKS = {
+    "package-lock.json": '{{"packages": {{"": {{"dependencies": {{"@a/b": "{}"}}}}}}}}',
+    "pnpm-lock.yaml": "importers:\r\n  .:\r\n    dependencies:\r\n      '@a/b':\r\n        specifier: {}\r\n",
+    "yarn.lock": '"@a/b@{}":\n  version "1.0.0"\n',
+    "bun.lock": '{{"workspaces": {{"": {{"dependencies": {{"@a/b": "{}",}}}}}}}}',
+}
+
+
+@pytest.mark.parametrize("fitting", LOCKS)
+def test_the_lock_that_matches_the_manifest_is_chosen(fitting):
+    files = {
+        name: text.format("^1.0.1" if name == fitting else "^1.0.10").encode()
+        for name, text in LOCKS.items()
+    }
+    assert (
+        choose_lock(files, ".", {"dependencies": {"@a/b": "^1.0.1"}}, lambda *_: None)[0] == fitting
+    )
+
+
+@pytest.mark.parametrize(
+    ("command", "emits", "kept"),
+    [
+        ("tsc -b && vite build", False, "vite build"),
+        ("astro check && eslint . && astro build", False, "astro build"),
+        ("tsc && tsc --noEmit && cp a b", True, "(tsc || true) && cp a b"),
+        ("tscript && vite build", False, "tscript && vite build"),
+    ],
+)
+def test_only_checks_are_taken_out_of_a_build(command, emits, kept):
+    assert without_checks(command, compiler_emits=emits)[0] == kept
+
+
+@pytest.mark.parametrize(
+    ("output", "status"),
+    [
+        ("npm error code E404\nnpm error 404 Not Found - GET /left-padd", "app_failed"),
+        ("Resolved, downloaded and extracted [512]\nerror: No version matching 9", "app_failed"),
+        ("npm error code E503", "harness_failed"),
+        ("error: GET /a - 404\nerror: GET /b - 429", "harness_failed"),
+        ("ENOSPC: no space left", "harness_failed"),
+        ("something never seen before", "harness_failed"),
+    ],
+)
+def test_a_failed_install_is_the_apps_only_on_clear_evidence(output, status):
+    assert blame([output], []).status == status
+
+
+@pytest.mark.parametrize(
+    ("code", "values"),
+    [
+        (
+            "process.env.NEXT_PUBLIC_SUPABASE_URL!",
+            {"NEXT_PUBLIC_SUPABASE_URL": "https://placeholder.supabase.co"},
+        ),
+        (
+            "const { MONGODB_URI } = process.env",
+            {"MONGODB_URI": "mongodb://localhost:27017/placeholder"},
+        ),
+        ("process.env['SITE_URL'] || ''", {"SITE_URL": "http://localhost:3000"}),
+        ("if (!process.env.A_URL || !x) fail()", {"A_URL": "https://placeholder.invalid"}),
+        ("import.meta.env.VITE_API_URL ?? '/api'", {}),
+        ("process.env.NODE_ENV; process.env.VITE_USE_MOCKS; process.env.KIND === 'a'", {}),
+    ],
+)
+def test_placeholders_are_well_formed_and_never_replace_a_default(code, values):
+    plan = Plan(stack="next", install_root=".")
+    assert choose_environment({"a.ts": code.encode()}, plan, lambda *_: None).values == values

@@ -1,0 +1,223 @@
+import io
+import json
+import tarfile
+import zipfile
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import write
+
+from appyard.orchestrator.intake import archives, source
+from appyard.orchestrator.intake.find import find_apps
+from appyard.orchestrator.intake.replies import extract_files
+from appyard.orchestrator.intake.source import read_source
+from appyard.orchestrator.records.faults import AppFault, InputError, Unsupported
+from appyard.stack_detectors import detect
+
+PAGE = "<!doctype html><html><p>Hi</p></html>\n"
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return buffer.getvalue()
+
+
+def tarred(files, links=None):
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w:gz") as tar:
+        for name, target in (links or {}).items():
+            entry = tarfile.TarInfo(name)
+            entry.type, entry.linkname = tarfile.SYMTYPE, target
+            tar.addfile(entry)
+        for name, text in files.items():
+            entry = tarfile.TarInfo(name)
+            entry.size = len(text)
+            tar.addfile(entry, io.BytesIO(text.encode()))
+    return buffer.getvalue()
+
+
+def contents(path):
+    with find_apps([path]) as apps:
+        return {app.id: sorted(read_source(app).files) for app in apps}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "found"),
+    [
+        ("game.HTM", PAGE, {"game": ["game.HTM"]}),
+        ("todo.zip", zipped({"todo-main/index.html": PAGE, "__MACOSX/._a": ""}), {"todo": ["index.html"]}),
+        ("todo.zip", zipped({"index.html": PAGE, "js\\a.js": ""}), {"todo": ["index.html", "js/a.js"]}),
+        ("todo.tar.gz", tarred({"./snake.html": PAGE}), {"todo": ["snake.html"]}),
+        ("all.tgz", tarred({"all/m/a/index.html": "", "all/m/b.html": ""}), {"m--a": ["index.html"], "m--b": ["b.html"]}),
+        ("a.tgz", tarred({"index.html": ""}, {"node_modules/x": "/etc", "b.html": "index.html"}), {"a": ["b.html", "index.html"]}),
+        ("reply.md", f"Sure!\n```html\n{PAGE}```", {"reply": ["index.html"]}),
+    ],
+)  # fmt: skip
+def test_one_file_can_hold_apps(tmp_path, name, content, found):
+    assert contents(write(tmp_path, {name: content}) / name) == found
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (zipped({"../out.html": PAGE}), "outside its folder"),
+        (tarred({"/abs.html": PAGE}), "outside its folder"),
+        (tarred({"link/x.html": PAGE}, {"link": "../.."}), "link that points outside"),
+        (zipped({"d/" * 70 + "index.html": PAGE}), "nested more than 64"),
+        (zipped({"index.html": "x" * 2000}), "unpacks to more than"),
+        (zipped({f"{n}.html": "" for n in range(11)}), "more than 10 entries"),
+        (zipped({"index.html": PAGE})[:40], "can't be unpacked"),
+    ],
+)
+def test_a_bad_archive_is_refused_and_does_not_stop_its_neighbours(
+    tmp_path, monkeypatch, content, cause
+):
+    monkeypatch.setattr(archives, "MAX_BYTES", 1000)
+    monkeypatch.setattr(archives, "MAX_ENTRIES", 10)
+    write(tmp_path, {"bad.zip": content, "good.zip": zipped({"index.html": PAGE})})
+    with pytest.raises(InputError, match=cause):
+        contents(tmp_path / "bad.zip")
+    with find_apps([tmp_path]) as (bad, good):
+        assert detect(good).stack == "static"
+        with pytest.raises(Unsupported, match=cause):
+            detect(bad)
+
+
+@pytest.mark.parametrize("first", ["index.html", "lone.html"])
+def test_a_link_out_of_the_app_is_refused(tmp_path, first):
+    write(tmp_path, {"secret.txt": "", f"app/{first}": '<a href="notes.txt">'})
+    (tmp_path / "app/notes.txt").symlink_to("../secret.txt")
+    with pytest.raises(Unsupported, match=r"notes\.txt is a link that points outside"):
+        contents(tmp_path / "app")
+
+
+@pytest.mark.parametrize(
+    ("limit", "cause"), [("MAX_FILES", "more than 1 files"), ("MAX_BYTES", "larger than")]
+)
+def test_an_app_past_the_limits_is_refused(tmp_path, monkeypatch, limit, cause):
+    monkeypatch.setattr(source, limit, 1)
+    with pytest.raises(Unsupported, match=cause):
+        contents(write(tmp_path, {"index.html": PAGE, "a.js": ""}))
+
+
+LABELS = [
+    "**{name}**\n```{language}\n",
+    "### 2. `{name}`\n\n```{language}\n",
+    "Now create the file {name}:\n\n```\n",
+    '```{language} title="{name}"\n',
+    "```{language}:{name}\n",
+    "File: {name}\n```{language}\n",
+]
+
+
+@given(st.lists(st.sampled_from(LABELS), min_size=4, max_size=4), st.text("ab `\n", max_size=20))
+def test_a_replys_files_are_found_however_they_are_labelled(labels, text):
+    code = f"x = {json.dumps(text)}\n"
+    files = {
+        "package.json": "{}\n",
+        "index.html": PAGE,
+        "src/App.tsx": code,
+        "app/[id]/a.css": code,
+    }
+    reply = "Run this with Node.js:\n```bash\nnpm i\n```\n"
+    for label, (name, content) in zip(labels, files.items(), strict=True):
+        reply += (
+            "\n" + label.format(name=name, language=name.rpartition(".")[2]) + content + "```\n"
+        )
+    assert extract_files(reply) == files
+
+
+@pytest.mark.parametrize(
+    ("reply", "files"),
+    [
+        (
+            f"<think>```html\n<html>draft</html>\n```</think>\n```html\n{PAGE}```",
+            {"index.html": PAGE},
+        ),
+        (
+            f"```html\n{PAGE}```\nChange the title with:\n```html\n<title>\n```",
+            {"index.html": PAGE},
+        ),
+        (f"Here it is, using Three.js:\n```html\n{PAGE}", {"index.html": PAGE}),
+        (f"Here you go: {PAGE}Enjoy!", {"index.html": PAGE.strip()}),
+        ("```json\n// package.json\n{}\n```", {"package.json": "{}\n"}),
+        (
+            '```html\n<link href="s.css"><script src="m.js"></script>\n```\n```css\na\n```\n```javascript\nb\n```',
+            {
+                "index.html": '<link href="s.css"><script src="m.js"></script>\n',
+                "s.css": "a\n",
+                "m.js": "b\n",
+            },
+        ),
+        ("I can't help with that.\n```python\nprint()\n```", {}),
+    ],
+)
+def test_a_reply_with_no_file_names_is_read_as_a_person_would(reply, files):
+    assert extract_files(reply) == files
+
+
+def test_a_reply_cannot_write_outside_its_folder():
+    with pytest.raises(InputError, match="outside its folder"):
+        extract_files(f"```html:../index.html\n{PAGE}```")
+
+
+def test_each_row_of_replies_is_an_app(tmp_path):
+    rows = [
+        {"model": "m/1", "task": "a", "reply": PAGE},
+        {"index": 7, "answer": PAGE},
+        {"id": "b", "response": "No."},
+    ]
+    write(tmp_path, {"rows.jsonl": "\n".join(map(json.dumps, rows))})
+    with find_apps([tmp_path / "rows.jsonl"]) as apps:
+        assert [(app.model, app.task) for app in apps] == [("m/1", "a"), (None, "7"), (None, "b")]
+        assert read_source(apps[1]).files == {"index.html": PAGE.strip().encode()}
+        with pytest.raises(AppFault, match="no page"):
+            detect(apps[2])
+
+
+MANIFESTS = {
+    "apps.toml": '[[apps]]\npath = "x"\nmodel = "1.10"\ntask = "no"\nstack = "vite"\nroot = "ui"\nport = 8080\nenv = { ON = true }',
+    "apps.yaml": "apps:\n- {path: x, model: 1.10, task: no, stack: vite, root: .\\ui, port: 8080, env: {ON: true}}",
+    "apps.jsonl": {
+        "path": "x",
+        "model": "1.10",
+        "task": "no",
+        "stack": "vite",
+        "root": "ui/",
+        "port": 8080,
+        "env": {"ON": True},
+    },
+}
+
+
+@pytest.mark.parametrize("name", MANIFESTS)
+def test_a_manifest_labels_and_overrides(tmp_path, name):
+    write(tmp_path, {name: MANIFESTS[name], "x/index.html": "", "x/ui/index.html": ""})
+    with find_apps([tmp_path / name]) as [app]:
+        plan = detect(app)
+    assert (app.id, app.model, app.task) == ("1.10--no", "1.10", "no")
+    assert (plan.stack, plan.root, plan.build, plan.port, plan.env) == (
+        "vite",
+        "ui",
+        "vite build",
+        8080,
+        {"ON": "true"},
+    )
+
+
+@pytest.mark.parametrize(
+    ("entry", "cause"),
+    [
+        ({"path": "gone"}, "does not exist"),
+        ({"path": ".", "stak": "vite"}, "stak"),
+        ({"path": ".", "root": ".."}, "inside the app"),
+    ],
+)
+def test_a_bad_manifest_names_its_entry(tmp_path, entry, cause):
+    write(tmp_path, {"m.jsonl": '{"path": "."}\n' + json.dumps(entry)})
+    with pytest.raises(InputError, match=f"line 2: .*{cause}"):
+        contents(tmp_path / "m.jsonl")
