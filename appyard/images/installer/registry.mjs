@@ -2,7 +2,42 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
-import { createServer } from "node:http";
+import { createServer, get } from "node:http";
+import { connect } from "node:net";
+import { pipeline } from "node:stream";
+
+/**
+ * A dependency can name any URL, so every host but the registries goes to this proxy, which says
+ * no. It lets a registry through, because npm sends one here if its address has a port.
+ */
+async function openWall(registries) {
+  const refused = new Set();
+  const pass = (host, client, onOpen) => {
+    const portOf = (url) => url.port || (url.protocol === "https:" ? 443 : 80);
+    const registry = registries.find((url) => [url.host, `${url.hostname}:${portOf(url)}`].includes(host));
+    client.on("error", () => {});
+    if (!registry) {
+      refused.add(host);
+      return client.end("HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n");
+    }
+    onOpen({ host: registry.hostname, port: portOf(registry) });
+  };
+  const wall = createServer((request, response) =>
+    pass(request.headers.host, request.socket, (target) => {
+      const { pathname, search } = new URL(request.url);
+      const relay = (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers));
+      get({ ...target, path: pathname + search, headers: request.headers }, relay).on("error", () => response.destroy());
+    }),
+  );
+  wall.on("connect", (request, client) =>
+    pass(request.url, client, (target) => {
+      const upstream = connect(target, () => client.write("HTTP/1.1 200 OK\r\n\r\n"));
+      pipeline(client, upstream, client, () => {});
+    }),
+  );
+  await once(wall.listen(0, "127.0.0.1"), "listening");
+  return { address: `http://127.0.0.1:${wall.address().port}`, refused };
+}
 
 /** Returns `{env, registryFor, refused}`. `refused` collects the other hosts that were asked for. */
 export async function openRegistry({ npmrc, ca_bundle, proxies }) {
@@ -11,16 +46,9 @@ export async function openRegistry({ npmrc, ca_bundle, proxies }) {
   writeFileSync("/tmp/ca.pem", ca_bundle);
   const registryFor = (name) => (npmrc[`${name.split("/")[0]}:registry`] ?? npmrc.registry).replace(/\/?$/, "/");
 
-  // A dependency can name any URL. Everything but the registries goes to a proxy that says no.
-  const refused = new Set();
-  const refuse = (request, socket) => {
-    refused.add(request.headers.host);
-    socket.end("HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n");
-  };
-  const wall = createServer((request) => refuse(request, request.socket)).on("connect", refuse);
-  await once(wall.listen(0, "127.0.0.1"), "listening");
-  const address = `http://127.0.0.1:${wall.address().port}`;
-  const hosts = Object.entries(npmrc).filter(([key]) => key.endsWith("registry")).map(([, url]) => new URL(url).host);
+  const registries = Object.entries(npmrc).filter(([key]) => key.endsWith("registry")).map(([, url]) => new URL(url));
+  const hosts = registries.map((url) => url.host);
+  const { address, refused } = await openWall(registries);
   // Behind the user's own proxy, that proxy decides.
   const route = proxies.https_proxy || proxies.http_proxy
     ? proxies

@@ -91,10 +91,9 @@ class Mirror:
             if not package and reference.form == "loose":
                 # A CDN has some releases that npm lacks.
                 package = await self.packages.get(name, wanted.partition(".")[0])
-            # A page must have one React, so a range takes the version that the page has already.
             earlier = (used for used in self._used.values() if used and used.name == name)
-            fitting = (used for used in earlier if satisfies(used.version, wanted or "*"))
-            self._used[key] = next(fitting, package)
+            same = (used for used in earlier if _will_do(used, wanted, package))
+            self._used[key] = next(same, package)
         return self._used.get(key)
 
     async def _module(
@@ -116,6 +115,16 @@ class Mirror:
             code = f"export * from {target};"
             code += f"export {{ default }} from {target};" if module.has_default else ""
         return Asset(body=code.encode(), content_type=_SCRIPT, origin=f"{package}, as an ES module")
+
+
+def _will_do(loaded: Package, wanted: str, best: Package | None) -> bool:
+    """A page must have one React, so a range takes a version that the page has already.
+
+    Even a slightly older one is better than two.
+    """
+    if best and best.version != wanted and satisfies(best.version, f"^{loaded.version}"):
+        return True
+    return satisfies(loaded.version, wanted or "*")
 
 
 def _not_found(origin: str) -> Asset:

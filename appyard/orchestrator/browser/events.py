@@ -26,6 +26,7 @@ Frame = tuple[str, int, int]
 Locate = Callable[[list[Frame]], Awaitable[str | None]]
 
 _FRAME = re.compile(r"(http://localhost:\d+/.*?):(\d{1,9}):(\d{1,9})\)?$", re.MULTILINE)
+_PLACE_PREFIX = "__appyard__ error at "
 _MAX_PER_STEP = 50
 _MAX_TEXT = 2000
 _ENDLESS = ("eventsource", "websocket", "media")
@@ -43,6 +44,7 @@ def _clip(text: str) -> str:
 class Listener:
     def __init__(self, context: BrowserContext, counters: Counters, locate: Locate) -> None:
         self._locate = locate
+        self._place = ""
         self._errors: list[tuple[str, list[Frame]]] = []
         self._counters = counters
         self._events = Events()
@@ -80,17 +82,17 @@ class Listener:
     def _on_console(self, message: ConsoleMessage) -> None:
         if message.text.startswith(CONSOLE_PREFIX):
             self._counters.add(message.text.removeprefix(CONSOLE_PREFIX))
+        elif message.text.startswith(_PLACE_PREFIX):
+            self._place = _clip(message.text)
         elif message.type == "error" and not message.text.startswith("Failed to load resource"):
             _note(self._events.console, _clip(message.text))
 
     def _on_error(self, reported: WebError) -> None:
         error = reported.error
         message = f"{error.name}: {error.message}" if error.name else error.message
-        found = _FRAME.findall(_clip(error.stack or ""))
+        place, self._place = self._place, ""
+        found = _FRAME.findall(_clip(error.stack or "")) or _FRAME.findall(place)
         frames = [(url, int(line), int(column)) for url, line, column in found]
-        # A syntax error has a place but no stack.
-        if not frames and (place := reported.location)["url"].startswith("http://localhost:"):
-            frames = [(place["url"], place["line"] + 1, place["column"] + 1)]
         _note(self._errors, (_clip(message), frames))
 
     async def _on_dialog(self, dialog: Dialog) -> None:

@@ -16,6 +16,10 @@
   // The sandbox has no network interface, which is no reason for an app to show its offline page.
   Object.defineProperty(Navigator.prototype, "onLine", { get: () => true });
 
+  // A syntax error has no stack, and Playwright doesn't pass its place on.
+  const log = console.debug;
+  addEventListener("error", ({ filename, lineno, colno }) => log(`__appyard__ error at ${filename}:${lineno}:${colno}`));
+
   const frame = () => new Promise((resolve) => (requestAnimationFrame(resolve), setTimeout(resolve, 50)));
 
   /** Waits a frame, then briefly for animations to end and for the DOM to stop changing. */
@@ -34,10 +38,13 @@
       return animation.playState === "running" && now() + endTime - localTime < lastMoment && !isCosmetic;
     };
     const isBusy = () => (isChanging || document.readyState === "loading") && now() < start + limit;
+    // Some show nothing until a timer or a service worker lets them.
+    const isEmpty = () => self === top && !document.body?.innerText.trim() && !document.querySelector("canvas, img, svg, iframe, input");
+    const isArriving = () => now() < arrived + ENTRANCE_MS && isEmpty();
     do {
       isChanging = false;
       await frame();
-    } while (isBusy() || document.getAnimations().some(endsInTime));
+    } while (isBusy() || isArriving() || document.getAnimations().some(endsInTime));
     observer.disconnect();
   }
 

@@ -27,9 +27,7 @@ function mentions(text, path) {
   const stem = basename(name, extname(name));
   const word = stem === "index" && dirname(path) !== "." ? basename(dirname(path)) : stem;
   const spellings = [name, encodeURI(name)].map(escape).join("|");
-  if (text.includes(stem) || text.includes(encodeURI(stem))) {
-    if (new RegExp(`(?<![\\w.-])(${spellings})(?![\\w.])`).test(text)) return true;
-  }
+  if (new RegExp(`(?<![\\w.-])(${spellings})(?![\\w.])`, "i").test(text)) return true;
   if (!text.includes(word)) return false;
   // Links and imports may leave the extension out, and code may put a name together.
   const opening = COMPUTED_NAME.test(text) ? "[/\"'`]" : String.raw`(?:href=["']?|(?:from|import)\s*\(?["'])(?:[^"'\s]*/)?`;

@@ -1,24 +1,11 @@
 // Serves a folder as a static host would.
 import { createServer } from "node:http";
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import sirv from "sirv";
+import { spelledOnDisk } from "./files.mjs";
 
 const TEXT = /^text\/|javascript|json|svg/;
-
-/** The path as it is spelled on disk. Its author's disk may well have ignored case. */
-function spelledOnDisk(files, path) {
-  let found = "/";
-  try {
-    for (const part of decodeURIComponent(path).split("/").filter(Boolean)) {
-      const name = readdirSync(join(files, found)).find((entry) => entry.toLowerCase() === part.toLowerCase());
-      found = join(found, name);
-    }
-  } catch {
-    return path;
-  }
-  return encodeURI(found);
-}
 
 /** @param fallback the page that answers for those that don't exist, as a router expects; `true` for index.html */
 export function createFileServer({ files, base, fallback = false }) {

@@ -14,3 +14,17 @@ export function listFiles(folder, prefix = "") {
     })
     .sort();
 }
+
+/** A URL's path as it is spelled on disk. Its author's disk may well have ignored case. */
+export function spelledOnDisk(files, path) {
+  let found = "/";
+  try {
+    for (const part of decodeURIComponent(path).split("/").filter(Boolean)) {
+      const name = readdirSync(join(files, found)).find((entry) => entry.toLowerCase() === part.toLowerCase());
+      found = join(found, name);
+    }
+  } catch {
+    return path;
+  }
+  return encodeURI(found);
+}

@@ -1,7 +1,7 @@
 // Finds what a build wrote, without reading the app's configuration.
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { listFiles } from "./files.mjs";
+import { listFiles, spelledOnDisk } from "./files.mjs";
 
 const depth = (path) => path.split("/").length;
 
@@ -29,7 +29,7 @@ export function describe(files, page) {
 function basePath(files, html) {
   for (const [, url] of html.matchAll(/(?:src|href|-url)="(\/[^/"][^"?]*\.(?:js|css))["?]/g)) {
     const parts = url.split("/").slice(1);
-    const skipped = parts.findIndex((_, i) => existsSync(join(files, ...parts.slice(i))));
+    const skipped = parts.findIndex((_, i) => existsSync(join(files, spelledOnDisk(files, parts.slice(i).join("/")))));
     if (skipped > 0) return `/${parts.slice(0, skipped).join("/")}/`;
   }
   return html.match(/<base href="(\/[\w./-]+\/)"/)?.[1] ?? "/";

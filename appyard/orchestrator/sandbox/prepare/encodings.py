@@ -10,6 +10,7 @@ from ..journal import Adjust
 _TEXT = re.compile(
     r"\.(html?|css|[cm]?[jt]sx?|json|vue|svelte|astro)$|(^|/)\.env[\w.]*$", re.IGNORECASE
 )
+_PAGES = (".html", ".htm")
 _DECLARED = re.compile(rb"""(?:charset\s*=\s*|@charset\s+)["']?([\w-]+)""", re.IGNORECASE)
 # Browsers read these labels as the supersets that Windows writes.
 _SUPERSETS = {"iso8859-1": "cp1252", "ascii": "cp1252", "gb2312": "gb18030", "gbk": "gb18030"}
@@ -19,14 +20,15 @@ _SUPERSETS |= {"shift_jis": "cp932", "euc_kr": "cp949"}
 def to_utf8(files: Mapping[str, bytes], adjust: Adjust) -> dict[str, bytes]:
     converted = dict(files)
     # A script or a style sheet is in the encoding of the page that loads it.
-    pages = (data for path, data in files.items() if path.endswith((".html", ".htm")))
+    pages = (data for path, data in files.items() if path.endswith(_PAGES))
     of_pages = next(filter(None, map(_declared, pages)), None)
     for path, data in files.items():
         if not _TEXT.search(path):
             continue
         converted[path] = data = data.removeprefix(codecs.BOM_UTF8)
         if not _is_utf8(data):
-            converted[path] = decode(data, _declared(data) or of_pages).encode()
+            inherited = None if path.endswith(_PAGES) else of_pages
+            converted[path] = decode(data, _declared(data) or inherited).encode()
             adjust("encoding", f"converted {path} to UTF-8")
     return converted
 
