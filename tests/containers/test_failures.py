@@ -49,6 +49,12 @@ async def test_a_build_that_hangs_is_stopped_and_named(evaluate):
     assert result.reason == "build: `sleep 600` timed out after 2 s (build_timeout)"
 
 
+async def test_a_build_that_waits_for_ever_is_stopped_long_before_its_deadline(evaluate):
+    result = (await evaluate(built_by("sleep 600"), idle_timeout=2)).result
+    assert result.status == "app_failed"
+    assert result.reason.endswith("doing nothing for 2 s (idle_timeout)")
+
+
 async def test_a_build_that_needs_more_memory_is_not_the_apps_failure(evaluate):
     hog = "node -e 'const a = []; for (let i = 0; i < 40; i++) a.push(Buffer.alloc(2e7, 1))'"
     result = (await evaluate(built_by(hog), build_memory=300)).result

@@ -165,13 +165,14 @@ def test_a_reply_cannot_write_outside_its_folder():
         extract_files(f"```html:../index.html\n{PAGE}```")
 
 
-def test_each_row_of_replies_is_an_app(tmp_path):
+@pytest.mark.parametrize("form", ["{}\n{}\n{}", "[{},{},{}]", "```json\n{}\n{}\n{}\n```"])
+def test_each_row_of_replies_is_an_app(tmp_path, form):
     rows = [
         {"model": "m/1", "task": "a", "reply": PAGE},
         {"index": 7, "answer": PAGE},
         {"id": "b", "response": "No."},
     ]
-    write(tmp_path, {"rows.jsonl": "\n".join(map(json.dumps, rows))})
+    write(tmp_path, {"rows.jsonl": form.format(*map(json.dumps, rows))})
     with find_apps([tmp_path / "rows.jsonl"]) as apps:
         assert [(app.model, app.task) for app in apps] == [("m/1", "a"), (None, "7"), (None, "b")]
         assert read_source(apps[1]).files == {"index.html": PAGE.strip().encode()}

@@ -52,6 +52,13 @@ def test_every_example_has_a_task_with_all_kinds_of_criteria():
     assert {len({c.kind for c in task.criteria}) for task in tasks.values()} == {3}
 
 
+def test_a_criterions_kind_is_read_however_it_was_typed(tmp_path):
+    task = {"id": 7, "requirement": "r", "criteria": [{"kind": " Visual.", "text": "t"}]}
+    assert (
+        read_tasks(write(tmp_path, {"t.jsonl": task}) / "t.jsonl")["7"].criteria[0].kind == "visual"
+    )
+
+
 def test_a_flag_beats_a_variable_which_beats_the_file(tmp_path, monkeypatch):
     monkeypatch.chdir(write(tmp_path, {"appyard.toml": "\ufeffsteps = 1\r\nseed = 1\r\njobs = 1"}))
     monkeypatch.setenv("APPYARD_STEPS", "2")
@@ -68,6 +75,7 @@ def test_a_flag_beats_a_variable_which_beats_the_file(tmp_path, monkeypatch):
         ({}, ["app", "--jobs", "0"], "jobs"),
         ({}, ["app", "gone"], "gone does not exist"),
         ({}, ["app", "--script", "gone.jsonl"], "gone.jsonl: No such file"),
+        ({"s.jsonl": ""}, ["app", "--script", "s.jsonl"], "holds no actions"),
         ({"old/result": ""}, ["app", "--out", "old"], "not an empty folder"),
     ],
 )

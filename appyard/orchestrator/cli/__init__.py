@@ -1,5 +1,7 @@
 """The command line: parsing and printing only."""
 
+import io
+import sys
 from typing import Any
 
 import click
@@ -26,3 +28,6 @@ class _Commands(click.Group):
 @click.version_option(package_name="appyard")
 def main() -> None:
     """Evaluate model-generated web apps by running them."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # An app's text needn't fit the locale.

@@ -4,19 +4,18 @@ import os
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from ..records.app import APP_SUBFOLDERS, App, Overrides, Problem
 from ..records.faults import InputError
 from . import manifest
 from .archives import archive_stem, unpack
-from .json_lines import read_text
+from .json_lines import json_values, read_text
 from .labels import LABELS, Found, Layout, name_apps
 from .pages import group_pages, is_page
-from .replies import extract_files
+from .reply_apps import app_in_row, is_reply_row, write_reply
 from .tree import MAX_DEPTH, entries
 
 Parts = tuple[str, ...]
@@ -28,8 +27,6 @@ _MARKERS = (
 )
 _REPLY_SUFFIXES = (".md", ".markdown", ".txt")
 _DOCUMENTATION = re.compile(r"(?i)readme|changelog|contributing|agents|claude$|prompt|spec$")
-_REPLY_FIELDS = ("reply", "answer", "response", "completion", "output", "html")
-_TASK_FIELDS = ("task", "task_id", "id", "index")
 
 
 @contextmanager
@@ -83,12 +80,12 @@ class _Finder:
             yield from self._in_archive(path, path, ())
         elif path.suffix.lower() in manifest.SUFFIXES:
             for place, row in manifest.read_rows(path):
-                if isinstance(row, dict) and "path" not in row and row.keys() & set(_REPLY_FIELDS):
-                    yield self._in_row(path, place, row, ())
+                if is_reply_row(row):
+                    yield app_in_row(row, place, path, (), self.scratch)
                 else:
                     yield from self._in_entry(path, place, manifest.parse_entry(path, place, row))
-        elif files := extract_files(read_text(path)):
-            yield self._write(files, path, ())
+        elif folder := write_reply(read_text(path), self.scratch):
+            yield Found((), path, folder)
 
     def _in_folder(
         self, folder: Path, origin: Path, parts: Parts, above: Sequence[Path] = ()
@@ -126,25 +123,23 @@ class _Finder:
             if archive_stem(file) and not file.is_relative_to(self.scratch):
                 yield from self._in_archive(file, origin, parts)
             elif file.suffix in _REPLY_SUFFIXES and not _DOCUMENTATION.match(file.stem):
-                if files := extract_files(read_text(file)):
-                    yield self._write(files, origin, parts)
+                if folder := write_reply(read_text(file), self.scratch):
+                    yield Found(parts, origin, folder)
             elif file.suffix == ".jsonl":
-                with suppress(InputError):
-                    rows = [
-                        (place, row)
-                        for place, row in manifest.read_rows(file)
-                        if isinstance(row, dict)
-                    ]
-                    found = [
-                        self._in_row(origin, place, row, parts)
-                        for place, row in rows
-                        if row.keys() & set(_REPLY_FIELDS)
-                    ]
-                    yield from found if any(not item.problem for item in found) else []
+                yield from self._in_rows(file, origin, parts)
         except InputError as error:
             yield Found(
                 parts, origin, self.scratch, problem=Problem(status="unsupported", cause=str(error))
             )
+
+    def _in_rows(self, file: Path, origin: Path, parts: Parts) -> list[Found]:
+        """Nothing, unless some row holds an app: logs and task files are JSON Lines too."""
+        try:
+            rows = [(place, row) for place, row in json_values(file) if is_reply_row(row)]
+        except InputError:
+            return []
+        found = [app_in_row(row, place, origin, parts, self.scratch) for place, row in rows]
+        return found if any(not item.problem for item in found) else []
 
     def _in_archive(self, file: Path, origin: Path, parts: Parts) -> Iterator[Found]:
         folder = Path(tempfile.mkdtemp(dir=self.scratch))
@@ -155,29 +150,8 @@ class _Finder:
             is_wrapper = _is_app(inside[0]) or inside[0].name == archive_stem(file)
             folder = inside[0] if is_wrapper else folder
         found = list(self._in_folder(folder, origin, parts))
-        yield from (
-            [replace(found[0], parts=parts)]
-            if len(found) == 1 and len(found[0].parts) <= len(parts) + 1
-            else found
-        )
-
-    def _in_row(self, file: Path, place: str, row: dict[str, Any], parts: Parts) -> Found:
-        task = next((row[name] for name in _TASK_FIELDS if row.get(name) is not None), None)
-        given = {**row, "task": task}
-        labels = {name: str(given[name]) for name in LABELS if given.get(name) not in (None, "")}
-        parts = (
-            *parts,
-            *(labels.values() if task is not None else [*labels.values(), place.replace(" ", "-")]),
-        )
-        origin = Path(f"{file}, {place}")
-        reply = next((row[name] for name in _REPLY_FIELDS if isinstance(row.get(name), str)), "")
-        problem = Problem(status="app_failed", cause="the reply holds no page and no package.json")
-        try:
-            if files := extract_files(reply):
-                return replace(self._write(files, origin, parts), labels=labels)
-        except InputError as error:
-            problem = Problem(status="unsupported", cause=str(error))
-        return Found(parts, origin, self.scratch, labels=labels, problem=problem)
+        is_one_app = len(found) == 1 and len(found[0].parts) <= len(parts) + 1
+        yield from [replace(found[0], parts=parts)] if is_one_app else found
 
     def _in_entry(self, file: Path, place: str, entry: manifest.Entry) -> Iterator[Found]:
         path = file.parent / Path(entry.path.replace("\\", "/")).expanduser()
@@ -194,15 +168,3 @@ class _Finder:
             parts = (entry.id,) if entry.id else tuple(labels.values()) or item.parts
             origin = Path(f"{item.origin} ({file.name}, {place})")
             yield replace(item, parts=parts, origin=origin, labels=labels, overrides=overrides)
-
-    def _write(self, files: dict[str, str], origin: Path, parts: Parts) -> Found:
-        folder = Path(tempfile.mkdtemp(dir=self.scratch))
-        try:
-            for name, text in files.items():
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                (folder / name).write_text(text, encoding="utf-8", errors="replace")
-        except OSError as error:
-            raise InputError(f"the reply's files can't be written: {error.strerror}") from None
-        while len(inside := entries(folder)) == 1 and inside[0].is_dir():
-            folder = inside[0]
-        return Found(parts, origin, folder)

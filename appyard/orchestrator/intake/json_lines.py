@@ -16,7 +16,7 @@ from ..records.text import decode
 
 T = TypeVar("T")
 
-_BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff\x1a]|(?:#|//).*)*")
+_BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff\x1a]|(?:#|//|```).*)*")
 
 
 def read_text(path: Path) -> str:
@@ -26,8 +26,8 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}: {error.strerror}") from None
 
 
-def json_values(path: Path) -> Iterator[tuple[int, Any]]:
-    """Each value with its line. Blank lines, comments, indenting and one outer list are fine."""
+def json_values(path: Path) -> Iterator[tuple[str, Any]]:
+    """Each value with its place. Blank lines, comments, indenting and an outer list are fine."""
     text = read_text(path)
     decoder = json.JSONDecoder()
     line, counted, at = 1, 0, 0
@@ -37,26 +37,31 @@ def json_values(path: Path) -> Iterator[tuple[int, Any]]:
             value, at = decoder.raw_decode(text, start)
         except json.JSONDecodeError as error:
             raise InputError(f"{path}, line {line}: not JSON: {error.msg}") from None
-        yield from ((line, item) for item in (value if isinstance(value, list) else [value]))
+        if isinstance(value, list):
+            yield from ((f"line {line}, item {n}", item) for n, item in enumerate(value, 1))
+        else:
+            yield f"line {line}", value
 
 
-def _records(path: Path, kind: TypeAdapter[T]) -> Iterator[tuple[int, T]]:
-    for line, value in json_values(path):
+def _records(path: Path, kind: TypeAdapter[T]) -> Iterator[tuple[str, T]]:
+    for place, value in json_values(path):
         try:
-            yield line, kind.validate_python(value)
+            yield place, kind.validate_python(value)
         except ValidationError as error:
-            raise InputError(f"{path}, line {line}: {explain(error)}") from None
+            raise InputError(f"{path}, {place}: {explain(error)}") from None
 
 
 def read_script(path: Path) -> list[Action]:
-    return [action for _, action in _records(path, ACTION)]
+    if actions := [action for _, action in _records(path, ACTION)]:
+        return actions
+    raise InputError(f"{path} holds no actions; to only load each app, give --steps 0")
 
 
 def read_tasks(path: Path) -> dict[str, Task]:
     tasks: dict[str, Task] = {}
-    for line, task in _records(path, TypeAdapter(Task)):
+    for place, task in _records(path, TypeAdapter(Task)):
         if tasks.setdefault(task.id, task) != task:
-            raise InputError(f"{path}, line {line}: an earlier task has the id {task.id!r} too")
+            raise InputError(f"{path}, {place}: an earlier task has the id {task.id!r} too")
     if not tasks:
         raise InputError(f"{path} holds no tasks")
     return tasks

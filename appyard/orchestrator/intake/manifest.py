@@ -28,7 +28,7 @@ def read_rows(path: Path) -> list[tuple[str, Any]]:
     """The rows of a list, or of the list under `apps`, each with its place in the file."""
     try:
         if path.suffix.lower() in (".json", ".jsonl"):
-            rows = [(f"line {line}", value) for line, value in json_values(path)]
+            rows = list(json_values(path))
             if len(rows) != 1 or not isinstance(rows[0][1], dict) or "apps" not in rows[0][1]:
                 return rows
             content = rows[0][1]

@@ -43,7 +43,8 @@ class Settings(BaseSettings):
     )
 
     install_timeout: float = Field(600, gt=0)
-    build_timeout: float = Field(300, gt=0)
+    build_timeout: float = Field(900, gt=0)
+    idle_timeout: float = Field(75, gt=0)
     load_timeout: float = Field(30, gt=0)
     step_timeout: float = Field(10, gt=0)
     lifetime: float = Field(3600, gt=0)

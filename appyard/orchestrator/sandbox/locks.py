@@ -46,7 +46,10 @@ def choose_lock(
         adjust("install", f"ignored {' and '.join(agreed)}: no dependency matches package.json")
         return None, LOCK_FILES[best]
     if others := [name for name in agreed if name != best]:
-        adjust("install", f"followed {best}, not {' or '.join(others)}: it fits package.json best")
+        adjust(
+            "install",
+            f"followed {best}, not {' or '.join(others)}: no other fits package.json better",
+        )
     if stale := len(wanted) - agreed[best]:
         adjust("install", f"{best} is stale, so {stale} of the dependencies were resolved anew")
     return paths[best], LOCK_FILES[best]

@@ -118,7 +118,8 @@ class Server:
 
     async def build(self, command: str | None) -> None:
         seconds = self.yard.settings.build_timeout
-        built = await self.namespace.supervisor.ask(_BUILT, "build", timeout=seconds)
+        idle = self.yard.settings.idle_timeout
+        built = await self.namespace.supervisor.ask(_BUILT, "build", timeout=seconds, idle=idle)
         for adjustment in built.adjustments:
             self.journal.adjust(adjustment.kind, adjustment.detail)
         if built.exit:
@@ -140,6 +141,11 @@ class Server:
     def _check(self, stage: str, what: str, ended: Exit, allowed: str) -> None:
         if ended.timed_out:
             raise AppFault(stage, f"{what} timed out after {allowed}", ended.output)
+        if ended.was_idle:
+            idle = f"{self.yard.settings.idle_timeout:g} s (idle_timeout)"
+            raise AppFault(
+                stage, f"{what} hung: it timed out after doing nothing for {idle}", ended.output
+            )
         if ended.code == 0:
             return
         if "ENOSPC" in ended.output:

@@ -33,6 +33,7 @@ class Exit(Record):
 
     code: int
     timed_out: bool
+    was_idle: bool
     out_of_memory: bool
     output: str
 

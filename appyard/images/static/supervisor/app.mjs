@@ -37,7 +37,7 @@ function environment(cwd) {
   return { ...process.env, ...npmVariables(cwd), ...recipe.env, ...app.env, PATH: [...bins, process.env.PATH].join(":") };
 }
 
-const runIn = (cwd, command, timeout) => run(command, { cwd, env: environment(cwd), timeout });
+const runIn = (cwd, command, limits) => run(command, { cwd, env: environment(cwd), ...limits });
 
 /** NaN if the package isn't installed, which the build will then report. */
 function installedMajor(name) {
@@ -49,12 +49,12 @@ function installedMajor(name) {
 }
 
 /** Runs the build, and the recipe's second choice if it has one for the way that the first failed. */
-async function runBuild(context, timeout) {
+async function runBuild(context, limits) {
   const command = recipe.prepare(context) ?? app.build;
-  const exit = command ? await runIn(app.root, command, timeout) : null;
+  const exit = command ? await runIn(app.root, command, limits) : null;
   const second = exit?.code && !exit.timed_out && !app.strict && recipe.retry?.(context, exit.output);
   if (!second) return exit;
-  const again = await runIn(app.root, second.command, timeout);
+  const again = await runIn(app.root, second.command, limits);
   if (again.code) return exit;
   context.adjust("build", second.detail);
   return { ...again, output: `${exit.output}\n$ ${second.command}\n${again.output}` };
@@ -83,7 +83,7 @@ export const operations = {
     ownFiles = listFiles(FOLDER);
   },
 
-  run: ({ command, cwd, timeout }) => runIn(cwd ? join(FOLDER, cwd) : app.root, command, timeout),
+  run: ({ command, cwd, timeout }) => runIn(cwd ? join(FOLDER, cwd) : app.root, command, { timeout }),
 
   async instrument({ timeout }) {
     const args = [FOLDER, app.root, app.build || app.start ? "bundled" : "served", MAP_FILE].map(quote).join(" ");
@@ -94,13 +94,13 @@ export const operations = {
   },
 
   /** `can_serve` is false if the build failed, or wrote nothing to serve. */
-  async build({ timeout }) {
+  async build(limits) {
     const adjustments = [];
     const adjust = (kind, detail) => adjustments.push({ kind, detail });
     await sleep(app.build ? 20 : 0); // File times are coarser than the clock.
     const since = Date.now() - 10;
     const context = { ...app, adjust, describe, installedMajor, output: () => findOutput(FOLDER, since) };
-    const exit = await runBuild(context, timeout);
+    const exit = await runBuild(context, limits);
     site = exit?.code ? null : recipe.site(context);
     if (app.start && !exit?.code) site = { base: "/", isMixed: !site, ...site, command: app.start };
     if (site) site.since = since;

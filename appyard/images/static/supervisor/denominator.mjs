@@ -106,7 +106,9 @@ function split(map, folder, clientTexts, serverTexts, serverEntries = /(^|\/)ser
   const isMentioned = (path) => [...sources].some(([other, text]) => other !== path && mentions(text, path));
 
   const files = [];
-  const excluded = [...map.excluded];
+  // A file that we couldn't parse has no counters to look for, so its mentions have to tell.
+  const isUnused = ({ path, kind }) => kind === "syntax_error" && !MARKUP.test(path) && !isMentioned(path);
+  const excluded = map.excluded.map((item) => (isUnused(item) ? { ...item, kind: "unused", reason: "nothing imports it" } : item));
   for (const file of map.files) {
     const { path } = file;
     const own = counters(file);

@@ -29,20 +29,33 @@ export class Log {
   }
 }
 
-/** How many processes the kernel has killed here for want of memory. */
-function memoryKills() {
-  for (const file of ["memory.events", "memory/memory.oom_control"]) {
+/** A number from the container's cgroup, given where each version of cgroups keeps it. */
+function fromCgroup(...places) {
+  for (const [file, pattern, scale = 1] of places) {
     try {
-      return Number(readFileSync(`/sys/fs/cgroup/${file}`, "utf8").match(/^oom_kill (\d+)/m)[1]);
+      return Number(readFileSync(`/sys/fs/cgroup/${file}`, "utf8").match(pattern)[1]) * scale;
     } catch {
-      // The other version of cgroups, then.
+      // The other version, then.
     }
   }
-  return 0;
+  return NaN;
 }
 
-/** Starts a shell command. `exited` resolves to `{code, timed_out, out_of_memory, output}`. */
-export function start(command, { cwd, env, timeout, log = new Log() }) {
+const KILLS = /^oom_kill (\d+)/m;
+const memoryKills = () => fromCgroup(["memory.events", KILLS], ["memory/memory.oom_control", KILLS]);
+const cpuSeconds = () => fromCgroup(["cpu.stat", /^usage_usec (\d+)/m, 1e-6], ["cpuacct/cpuacct.usage", /(\d+)/, 1e-9]);
+
+/** Calls `onIdle` once the container has used under 1% of a core for `seconds`. */
+function watchForIdleness(seconds, onIdle) {
+  const samples = [];
+  return setInterval(() => {
+    samples.push(cpuSeconds());
+    if (samples.length > 10 && samples.at(-1) - samples.shift() < seconds / 100) onIdle();
+  }, seconds * 100);
+}
+
+/** Starts a shell command. `exited` resolves to `{code, timed_out, was_idle, out_of_memory, output}`. */
+export function start(command, { cwd, env, timeout, idle, log = new Log() }) {
   const killsBefore = memoryKills();
   const stdio = ["ignore", "pipe", "pipe"];
   const child = spawn("sh", ["-c", command], { cwd, env, stdio, detached: true });
@@ -55,6 +68,8 @@ export function start(command, { cwd, env, timeout, log = new Log() }) {
   };
   let timedOut = false;
   const timer = timeout && setTimeout(() => ((timedOut = true), kill()), timeout * 1000);
+  let wasIdle = false;
+  const watcher = idle && watchForIdleness(idle, () => ((wasIdle = true), kill()));
   for (const stream of [child.stdout, child.stderr]) stream?.on("data", (data) => log.add(data));
 
   const exited = new Promise((resolve, reject) => {
@@ -63,6 +78,7 @@ export function start(command, { cwd, env, timeout, log = new Log() }) {
       resolve({
         code: code ?? 128 + constants.signals[signal],
         timed_out: timedOut,
+        was_idle: wasIdle,
         out_of_memory: memoryKills() > killsBefore || output.includes("JavaScript heap out of memory"),
         output,
       });
@@ -70,6 +86,7 @@ export function start(command, { cwd, env, timeout, log = new Log() }) {
     child.on("error", reject).on("close", finish);
     child.on("exit", (code, signal) => {
       clearTimeout(timer);
+      clearInterval(watcher);
       kill();
       // A process that left the group can hold the pipes open for ever.
       setTimeout(finish, 500, code, signal);
