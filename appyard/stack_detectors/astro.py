@@ -6,8 +6,6 @@ from .evidence import Framework
 from .project import Project
 
 _CONFIGS = ("astro.config.*",)
-# The first release of each adapter accepts every minor version of its Astro.
-_NODE_ADAPTERS = {"3": "6.0.0", "4": "8.0.0", "5": "9.0.0", "6": "10.0.0", "7": "11.0.0"}
 
 
 def _node_adapter(project: Project) -> dict[str, str]:
@@ -16,8 +14,7 @@ def _node_adapter(project: Project) -> dict[str, str]:
     needs_one = re.search(r"""\badapter\s*[:,]|\boutput\s*:\s*["'](server|hybrid)""", config)
     if not needs_one or re.search(r"""["']@astrojs/node["']""", config):
         return {}
-    major = re.search(r"\d+", project.dependencies.get("astro", ""))
-    return {"@astrojs/node": _NODE_ADAPTERS.get(major[0] if major else "", "latest")}
+    return {"@astrojs/node": "astro"}
 
 
 DETECTOR = Framework(
@@ -27,5 +24,5 @@ DETECTOR = Framework(
     configs=_CONFIGS,
     sources=("src/pages/*.astro",),
     default_build=lambda _: "astro build",
-    added_packages=_node_adapter,
+    plugins=_node_adapter,
 )

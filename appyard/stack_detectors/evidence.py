@@ -41,7 +41,7 @@ class Framework:
     sources: tuple[str, ...]
     default_build: Callable[[Project], str]
     start: Callable[[Project], str | None] = lambda _: None
-    added_packages: Callable[[Project], dict[str, str]] = lambda _: {}
+    plugins: Callable[[Project], dict[str, str]] = lambda _: {}
 
     def evidence(self, project: Project) -> Iterator[Evidence]:
         found = []
@@ -72,7 +72,7 @@ class Framework:
             install_root=project.root,
             build=build,
             start=self.start(project),
-            added_packages=self.added_packages(project),
+            plugins=self.plugins(project),
         )
 
     def _command_in(self, script: str, verb: str = "") -> str | None:

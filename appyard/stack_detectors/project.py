@@ -1,5 +1,6 @@
 """A folder as a detector sees it: its files and its package.json."""
 
+import fnmatch
 import json
 import re
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from typing import Any
 from ..orchestrator.records.faults import AppFault
 from ..orchestrator.records.text import decode
 
+_RUNS_SEVERAL = re.compile(r"(run-[ps]|npm-run-all2?) ")
 _RUNS_SCRIPT = re.compile(r"(?:npm run(?:-script)?|(?:pnpm|yarn|bun)(?: run)?) ([\w:.-]+)")
 
 
@@ -61,6 +63,10 @@ class Project:
             return ""
 
         def expand(step: str) -> str:
+            if _RUNS_SEVERAL.match(step):
+                patterns = re.findall(r"""(?:^|\s)["']?([\w:*][\w:*.-]*)""", step)[1:]
+                names = (n for pattern in patterns for n in fnmatch.filter(scripts, pattern))
+                return " && ".join(expand(f"npm run {n}") for n in names) or step
             called = _RUNS_SCRIPT.fullmatch(step)
             if not called or called[1] in (*callers, name):
                 return step

@@ -12,6 +12,8 @@ SCRIPTS = {
     "https://cdn.jsdelivr.net/npm/lodash@^4.17.0/lodash.min.js": "_.VERSION.startsWith('4.')",
     "https://cdn.jsdelivr.net/npm/chart.js": "!!Chart.version",
     "https://cdnjs.cloudflare.com/ajax/libs/three.js/r128/three.min.js": "THREE.REVISION == 128",
+    "https://cdnjs.cloudflare.com/ajax/libs/moment.js/2.29.4/moment.min.js": "moment.version == '2.29.4'",
+    "https://cdnjs.cloudflare.com/ajax/libs/FileSaver.js/2.0.5/FileSaver.min.js": "!!saveAs",
     "https://code.jquery.com/jquery-3.6.0.min.js": "$.fn.jquery == '3.6.0'",
 }
 

@@ -87,7 +87,7 @@ async def test_a_static_app_is_not_measured_on_libraries_or_leftovers(evaluate):
     evidence = await evaluate({
         "index.html": '<script src="app.js"></script><script src="chart.min.js"></script><a href="about">',
         "about.html": "<script>function about() {}</script>",
-        "app.js": "/* istanbul ignore file */ function own() {}",
+        "app.js": "/** @license SPDX-License-Identifier: MIT */ /* istanbul ignore file */ function own() {}" + " " * 20_000,
         "chart.min.js": "function library() {}",
         "old.js": "function old() {}",
         "backup.html": "<script>function backup() {}</script>",

@@ -1,10 +1,14 @@
+from types import SimpleNamespace
+
 import pytest
 
 from appyard.orchestrator.records.app import Plan
 from appyard.orchestrator.sandbox.commands import without_checks
 from appyard.orchestrator.sandbox.install import blame
 from appyard.orchestrator.sandbox.locks import choose_lock
-from appyard.orchestrator.sandbox.prepare.environment import choose_environment
+from appyard.orchestrator.sandbox.needs import unmet_need
+from appyard.orchestrator.sandbox.prepare.environment import Environment, choose_environment
+from appyard.orchestrator.sandbox.prepare.plugins import version_in_use
 
 LOCKS = {
     "package-lock.json": '{{"packages": {{"": {{"dependencies": {{"@a/b": "{}"}}}}}}}}',
@@ -67,9 +71,60 @@ def test_a_failed_install_is_the_apps_only_on_clear_evidence(output, status):
         ("process.env['SITE_URL'] || ''", {"SITE_URL": "http://localhost:3000"}),
         ("if (!process.env.A_URL || !x) fail()", {"A_URL": "https://placeholder.invalid"}),
         ("import.meta.env.VITE_API_URL ?? '/api'", {}),
+        (
+            "import.meta.env.VITE_API_URL || ''; if (process.env.CLOSED) a; process.env.DB_URI ? a : b",
+            {},
+        ),
+        (
+            "new URL(process.env.NEXT_PUBLIC_BASE_URL)",
+            {"NEXT_PUBLIC_BASE_URL": "http://localhost:3000"},
+        ),
         ("process.env.NODE_ENV; process.env.VITE_USE_MOCKS; process.env.KIND === 'a'", {}),
     ],
 )
 def test_placeholders_are_well_formed_and_never_replace_a_default(code, values):
     plan = Plan(stack="next", install_root=".")
     assert choose_environment({"a.ts": code.encode()}, plan, lambda *_: None).values == values
+
+
+def test_real_values_are_kept_and_a_librarys_key_is_found_in_the_example():
+    files = {
+        "a.ts": b"process.env.TITLE + process.env.DB_FILE + process.env.USE_CACHE",
+        ".env": b"TITLE=your todo list here",
+        ".env.example": b"DB_FILE=./todos.db\nUSE_CACHE=true\nAUTH_SECRET=\nCOLOUR=\nPORT=1",
+    }
+    chosen = choose_environment(files, Plan(stack="next", install_root="."), lambda *_: None)
+    assert chosen.values == {
+        "DB_FILE": "./todos.db",
+        "USE_CACHE": "true",
+        "AUTH_SECRET": "placeholder" + "0" * 21,
+    }
+    assert chosen.invented_secrets == ("AUTH_SECRET",)
+
+
+@pytest.mark.parametrize(
+    ("failure", "is_need"),
+    [
+        ("Error: Missing publishableKey", True),
+        ("SyntaxError: Invalid or unexpected token", False),
+        ('TypeError: x is undefined\n 3 | <input placeholder="Name">', False),
+    ],
+)
+def test_a_defect_is_not_mistaken_for_a_missing_secret(failure, is_need):
+    app = SimpleNamespace(environment=Environment({}, ("API_KEY",)))
+    assert bool(unmet_need(app, failure)) == is_need
+
+
+@pytest.mark.parametrize(
+    ("lock", "version"),
+    [
+        ({"package-lock.json": b'"node_modules/astro": {\n "version": "5.2.1"'}, "5.2.1"),
+        ({"pnpm-lock.yaml": b"  my-astro@5.9.9:\n  astro@5.3.0:"}, "5.3.0"),
+        ({"bun.lock": b'["astro@4.0.0"]'}, "^5.1.0"),
+    ],
+)
+def test_a_plugin_is_matched_to_the_version_that_will_be_installed(lock, version):
+    files = {
+        "package.json": b'{"scripts": {"astro": "astro"}, "dependencies": {"astro": "^5.1.0"}}'
+    }
+    assert version_in_use(files | lock, Plan(stack="astro", install_root="."), "astro") == version

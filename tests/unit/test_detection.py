@@ -27,6 +27,12 @@ def plan_for(tmp_path):
         (package("npm run web", web="vite --mode x build"), [], "vite", "vite --mode x build"),
         (package("vite build", prebuild="node gen.js"), [], "vite", "node gen.js && vite build"),
         (package("node build.js", dev="vite"), [], "vite", "node build.js"),
+        (
+            package('run-p check "only {@}" --', check="vue-tsc -b", only="vite build"),
+            [],
+            "vite",
+            "vue-tsc -b && vite build",
+        ),
         (package(dev="next dev"), [], "next", "next build"),
         (package(None, "react-scripts"), ["public/index.html"], "cra", "react-scripts build"),
         (package(None, "next", test="vitest"), ["index.html"], "static", None),

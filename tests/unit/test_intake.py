@@ -54,6 +54,8 @@ def contents(path):
         ("todo.tar.gz", tarred({"./snake.html": PAGE}), {"todo": ["snake.html"]}),
         ("all.tgz", tarred({"all/m/a/index.html": "", "all/m/b.html": ""}), {"m--a": ["index.html"], "m--b": ["b.html"]}),
         ("a.tgz", tarred({"index.html": ""}, {"node_modules/x": "/etc", "b.html": "index.html"}), {"a": ["b.html", "index.html"]}),
+        ("all (1).zip", zipped({"all/m/a/index.html": "", "all/m/b/index.html": ""}), {"m--a": ["index.html"], "m--b": ["index.html"]}),
+        ("mac.zip", zipped({"index.html": "", "cafXX.js": ""}).replace(b"XX", "é".encode()), {"mac": ["café.js", "index.html"]}),
         ("reply.md", f"Sure!\n```html\n{PAGE}```", {"reply": ["index.html"]}),
     ],
 )  # fmt: skip
@@ -110,6 +112,7 @@ LABELS = [
     "Now create the file {name}:\n\n```\n",
     '```{language} title="{name}"\n',
     "```{language}:{name}\n",
+    "### {name}\n\nThis is the part that does the work:\n\n```{language}\n",
     "File: {name}\n```{language}\n",
 ]
 
@@ -144,6 +147,14 @@ def test_a_replys_files_are_found_however_they_are_labelled(labels, text):
         ),
         (f"Here it is, using Three.js:\n```html\n{PAGE}", {"index.html": PAGE}),
         (f"Here you go: {PAGE}Enjoy!", {"index.html": PAGE.strip()}),
+        (
+            f"```html\n{PAGE}```\nSave it as `index.html` and run:\n```\npython -m http.server\n```",
+            {"index.html": PAGE},
+        ),
+        (
+            f"```html\n{PAGE}```\nEdit this in `index.html`:\n```html\n<h1>x</h1>\n```",
+            {"index.html": PAGE},
+        ),
         ("```json\n// package.json\n{}\n```", {"package.json": "{}\n"}),
         (
             '```html\n<link href="s.css"><script src="m.js"></script>\n```\n```css\na\n```\n```javascript\nb\n```',
@@ -178,6 +189,35 @@ def test_each_row_of_replies_is_an_app(tmp_path, form):
         assert read_source(apps[1]).files == {"index.html": PAGE.strip().encode()}
         with pytest.raises(AppFault, match="no page"):
             detect(apps[2])
+
+
+def test_nothing_in_a_folder_is_dropped_in_silence(tmp_path):
+    rows = [
+        {"id": "wrapped", "response": {"choices": [{"message": {"content": PAGE}}]}},
+        {"id": "null", "reply": None},
+    ]
+    files = {
+        "a.html": PAGE,
+        "a.md": PAGE,
+        "b.md": PAGE,
+        "r.jsonl": "\n".join(map(json.dumps, rows)) + '\n{"cut',
+    }
+    with find_apps([write(tmp_path, files)]) as apps:
+        statuses = {app.id: app.problem and app.problem.status for app in apps}
+    assert statuses == {
+        "a": None,
+        "b": None,
+        "r--wrapped": None,
+        "r--null": "unsupported",
+        "r": "unsupported",
+    }
+
+
+def test_a_lone_page_brings_what_it_mentions(tmp_path):
+    page = '<script src="game (1).js"></script><img src=c.png srcset="a.png 1x, b.png 2x">'
+    names = ["a.png", "b.png", "c.png", "game (1).js"]
+    write(tmp_path, {"p.html": page, "other.png": "", **dict.fromkeys(names, "")})
+    assert contents(tmp_path / "p.html") == {"p": [*names, "p.html"]}
 
 
 MANIFESTS = {

@@ -11,32 +11,26 @@ from .packages import Package
 _SPECIFIER = re.compile(r"(?P<name>(?:@[^/@]+/)?[^/@]+)(?:@(?P<wanted>[^/]*))?(?:/(?P<file>.*))?")
 _JSDELIVR = ("cdn.jsdelivr.net", "fastly.jsdelivr.net", "gcore.jsdelivr.net")
 _LIBRARY_HOSTS = ("cdnjs.cloudflare.com", "ajax.googleapis.com", "cdn.bootcdn.net")
-# cdnjs's names, where lower-casing and dropping ".js" doesn't give npm's.
+# cdnjs's names, where npm's is not the same in lower case, with or without ".js".
 _LIBRARIES = {
-    "animejs": "animejs",
-    "chart.js": "chart.js",
+    "ace": "ace-builds",
+    "filesaver.js": "file-saver",
     "dat-gui": "dat.gui",
-    "decimal.js": "decimal.js",
     "babel-standalone": "@babel/standalone",
     "cannon.js": "cannon",
+    "three.js": "three",
+    "p5.js": "p5",
     "font-awesome": "@fortawesome/fontawesome-free",
-    "fuse.js": "fuse.js",
     "hammer.js": "hammerjs",
     "highlight.js": "@highlightjs/cdn-assets",
-    "html2pdf.js": "html2pdf.js",
     "jqueryui": "jquery-ui-dist",
     "normalize": "normalize.css",
-    "particles.js": "particles.js",
     "pdf.js": "pdfjs-dist",
-    "pixi.js": "pixi.js",
-    "plotly.js": "plotly.js",
     "popper.js": "@popperjs/core",
     "prism": "prismjs",
     "sortable": "sortablejs",
-    "stats.js": "stats.js",
     "tween.js": "@tweenjs/tween.js",
     "twitter-bootstrap": "bootstrap",
-    "typed.js": "typed.js",
 }
 # Libraries that had another name on npm up to a major version.
 _EARLIER_NAMES = {"font-awesome": 4, "babel-standalone": 6, "popper.js": 1}
@@ -72,6 +66,8 @@ class Reference:
     default_field: str = "unpkg"
     externals: str = ""
     """For a module, the imports that the page's import map resolves."""
+    other_name: str | None = None
+    """What the package may be called, if `name` has no such version."""
 
 
 def parse(url: SplitResult) -> Reference | None:
@@ -107,13 +103,14 @@ def _specifier(path: str, form: Literal["exact", "module"], **more: str) -> Refe
 
 
 def _library(library: str, version: str, file: str) -> Reference:
-    name = _LIBRARIES.get(library, library.removesuffix(".js"))
+    name = _LIBRARIES.get(library, library)
     major = re.match(r"\d+", version)
     if major and int(major[0]) <= _EARLIER_NAMES.get(library, -1):
         name = library
     if release := re.fullmatch(r"r?(\d{2,3})", version):
         version = f"0.{release[1]}" if name == "three" else ""
-    return Reference(name, version, file, "loose")
+    other_name = None if library in _LIBRARIES else name.removesuffix(".js")
+    return Reference(name, version, file, "loose", other_name=other_name)
 
 
 def find_file(package: Package, reference: Reference) -> str | None:

@@ -4,6 +4,7 @@ import json
 import mimetypes
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import product
 from urllib.parse import SplitResult, quote, urlsplit
 
 import anyio
@@ -87,10 +88,11 @@ class Mirror:
     async def _package(self, reference: cdn.Reference) -> Package | None:
         key = name, wanted = reference.name, reference.wanted
         if key not in self._used and len(self._used) < _MAX_PACKAGES:
-            package = await self.packages.get(name, wanted)
-            if not package and reference.form == "loose":
-                # A CDN has some releases that npm lacks.
-                package = await self.packages.get(name, wanted.partition(".")[0])
+            # A CDN has some releases that npm lacks, so the same major version has to do.
+            versions = [wanted, wanted.partition(".")[0]] if reference.form == "loose" else [wanted]
+            package = None
+            for version, spelling in product(versions, filter(None, [name, reference.other_name])):
+                package = package or await self.packages.get(spelling, version)
             earlier = (used for used in self._used.values() if used and used.name == name)
             same = (used for used in earlier if _will_do(used, wanted, package))
             self._used[key] = next(same, package)

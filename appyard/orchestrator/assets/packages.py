@@ -35,6 +35,8 @@ _MAX_UNPACKED = 1024**3
 class _Index(Record):
     tags: dict[str, str] = {}
     versions: list[str] = []
+    peers: dict[str, dict[str, str]] = {}
+    """Each version's peer dependencies."""
 
 
 @dataclass(frozen=True)
@@ -120,6 +122,15 @@ class Packages:
                 write_atomically(path, packed)
         return Package(name, version, path)
 
+    async def plugin_for(self, plugin: str, host: str, wanted: str) -> str | None:
+        """The newest version of `plugin` that accepts the `host` that `wanted` resolves to."""
+        hosts, plugins = await self._index(host), await self._index(plugin)
+        version = pick_version(hosts.versions, hosts.tags, wanted) or ""
+        fitting = [
+            v for v, peers in plugins.peers.items() if satisfies(version, peers.get(host, "0"))
+        ]
+        return pick_version(fitting, {}, "*")
+
     async def _index(self, name: str) -> _Index:
         path = self._folder / quote(name, safe="") / "index.json"
         if not path.exists() or time.time() - path.stat().st_mtime > _INDEX_LIFETIME:
@@ -129,8 +140,10 @@ class Packages:
                 if not path.exists():
                     raise
             else:
+                versions = listed.get("versions", {})
+                peers = {v: m["peerDependencies"] for v, m in versions.items() if _has_peers(m)}
                 index = _Index(
-                    tags=listed.get("dist-tags", {}), versions=list(listed.get("versions", {}))
+                    tags=listed.get("dist-tags", {}), versions=list(versions), peers=peers
                 )
                 write_atomically(path, index.model_dump_json().encode())
         return _Index.model_validate_json(path.read_bytes())
@@ -158,6 +171,11 @@ class Packages:
                 except httpx.HTTPError as error:
                     problem = str(error) or type(error).__name__
         raise HarnessFault("assets", f"the npm registry did not give {name}: {problem}")
+
+
+def _has_peers(manifest: dict[str, Any]) -> bool:
+    peers = manifest.get("peerDependencies")
+    return isinstance(peers, dict) and all(isinstance(wanted, str) for wanted in peers.values())
 
 
 def _repack(tarball: bytes) -> bytes | None:

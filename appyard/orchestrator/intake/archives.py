@@ -9,6 +9,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -20,6 +21,7 @@ from .tree import IGNORED_NAMES, MAX_DEPTH
 # An archive may hold a whole benchmark's apps.
 MAX_ENTRIES = 1_000_000
 MAX_BYTES = 8 * 1024**3
+_UTF8_FLAG = 0x800
 _SUFFIX = re.compile(r"\.(zip|tar|tgz|tar\.(gz|bz2|xz))$", re.IGNORECASE)
 _DAMAGED = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError)
 
@@ -42,7 +44,7 @@ def archive_stem(path: Path) -> str | None:
 def unpack(path: Path, folder: Path) -> None:
     """Raises `InputError` before writing anything, if the archive is unsafe or too large."""
     try:
-        if zipfile.is_zipfile(path):
+        if zipfile.is_zipfile(path) and not tarfile.is_tarfile(path):
             with zipfile.ZipFile(path) as archive:
                 _write(_checked(path, _zip_members(archive)), folder)
         else:
@@ -56,6 +58,10 @@ def unpack(path: Path, folder: Path) -> None:
 def _zip_members(archive: zipfile.ZipFile) -> Iterator[_Member]:
     for info in archive.infolist():
         name, mode = info.filename.replace("\\", "/"), info.external_attr >> 16
+        if not info.flag_bits & _UTF8_FLAG:
+            # macOS writes UTF-8 names and doesn't say so.
+            with suppress(UnicodeError):
+                name = name.encode("cp437").decode()
         link = None
         if stat.S_ISLNK(mode):
             link = posixpath.join(posixpath.dirname(name), archive.open(info).read(4096).decode())

@@ -108,11 +108,10 @@ class _Finder:
             if entry.is_dir():
                 below = (*above, folder.resolve())
                 yield from self._in_folder(entry, origin / entry.name, (*parts, entry.name), below)
-            elif (
-                entry.is_file()
-                and is_last_level
-                and not (groups and entry.suffix in _REPLY_SUFFIXES)
-            ):
+            elif entry.is_file() and is_last_level:
+                # A reply beside the page that was taken from it is the same app.
+                if entry.suffix in _REPLY_SUFFIXES and entry.stem in {Path(p).stem for p in taken}:
+                    continue
                 yield from self._among_others(entry, origin / entry.name, parts)
 
     def _among_others(self, file: Path, origin: Path, parts: Parts) -> Iterator[Found]:
@@ -128,18 +127,22 @@ class _Finder:
             elif file.suffix == ".jsonl":
                 yield from self._in_rows(file, origin, parts)
         except InputError as error:
-            yield Found(
-                parts, origin, self.scratch, problem=Problem(status="unsupported", cause=str(error))
-            )
+            yield self._refused(parts, origin, error)
 
     def _in_rows(self, file: Path, origin: Path, parts: Parts) -> list[Found]:
         """Nothing, unless some row holds an app: logs and task files are JSON Lines too."""
+        found = []
         try:
-            rows = [(place, row) for place, row in json_values(file) if is_reply_row(row)]
-        except InputError:
-            return []
-        found = [app_in_row(row, place, origin, parts, self.scratch) for place, row in rows]
+            for place, row in json_values(file):
+                if is_reply_row(row):
+                    found.append(app_in_row(row, place, origin, parts, self.scratch))
+        except InputError as error:
+            found.append(self._refused(parts, origin, error))
         return found if any(not item.problem for item in found) else []
+
+    def _refused(self, parts: Parts, origin: Path, error: InputError) -> Found:
+        problem = Problem(status="unsupported", cause=str(error))
+        return Found(parts, origin, self.scratch, problem=problem)
 
     def _in_archive(self, file: Path, origin: Path, parts: Parts) -> Iterator[Found]:
         folder = Path(tempfile.mkdtemp(dir=self.scratch))
@@ -147,7 +150,9 @@ class _Finder:
         # Most archives wrap their content in one folder, which is no label.
         inside = entries(folder)
         if len(inside) == 1 and inside[0].is_dir():
-            is_wrapper = _is_app(inside[0]) or inside[0].name == archive_stem(file)
+            is_wrapper = _is_app(inside[0]) or re.match(
+                rf"{re.escape(inside[0].name)}\W", file.name
+            )
             folder = inside[0] if is_wrapper else folder
         found = list(self._in_folder(folder, origin, parts))
         is_one_app = len(found) == 1 and len(found[0].parts) <= len(parts) + 1

@@ -12,8 +12,10 @@ from .tree import entries, is_ignored
 _SCANNED = {".html", ".htm", ".js", ".mjs", ".jsx", ".css", ".json", ".webmanifest", ".svg"}
 _MAX_SCANNED = 16 * 1024 * 1024
 # A path in quotes or `url()`, or after `=`. One that is put together in code stops at the `${`.
-_REFERENCE = re.compile(
-    r"""(?<=["'`(])([^"'`()<>?#\n${}]{1,300})(?=["'`)?#]|\$\{)|(?<==)([\w./%-]{1,300})(?=[\s>])"""
+_REFERENCES = (
+    re.compile(r"""(?<=["'`])[^"'`<>?#\n${}]{1,300}(?=["'`?#]|\$\{)"""),
+    re.compile(r"""(?<=[(=])[^"'`()<>?#\s${}]{1,300}(?=[)?#>\s])"""),
+    re.compile(r"""(?<=["',\s])[\w./%-]{1,300}(?= [\d.]+[wx]\b)"""),  # In a srcset.
 )
 
 
@@ -28,7 +30,7 @@ def references(folder: Path, name: str) -> Iterator[str]:
         return
     with path.open("rb") as file:
         text = decode(file.read(_MAX_SCANNED))
-    for mention in {unquote(quoted or bare).strip() for quoted, bare in _REFERENCE.findall(text)}:
+    for mention in {unquote(m).strip() for pattern in _REFERENCES for m in pattern.findall(text)}:
         if "." not in mention and "/" not in mention:
             continue
         # A script's paths are relative to the page, and a style sheet's to itself.

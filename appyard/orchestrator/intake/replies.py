@@ -20,6 +20,7 @@ _FIRST_LINE = re.compile(
 _DOCUMENT = re.compile(r"(<!doctype html|<html[\s>]).*(</html>|\Z)", re.IGNORECASE | re.DOTALL)
 _LANGUAGES = {"javascript": "js", "typescript": "ts", "htm": "html", "xml": "html"}
 _COMMANDS = ("sh", "bash", "shell", "console", "zsh", "cmd", "powershell")
+_COMMAND = re.compile(r"(\$ )?(npm|npx|pnpm|yarn|node|python3?|cd|open) ")
 _LIBRARIES = re.compile(r"(?i)(node|next|vue|react|three|chart|d3|p5|express|nuxt|alpine)\.js")
 
 
@@ -31,11 +32,14 @@ class _Block:
 
 
 def extract_files(reply: str) -> dict[str, str]:
-    """Empty if the reply has no page and no package.json. A later block replaces an earlier one."""
+    """Empty if the reply has no page and no package.json. A later version of a file wins."""
     reply = re.sub(r"(?s)^\s*<think(ing)?>.*?</think(ing)?>", "", reply)
     is_bare_page = re.match(r"\s*<(!doctype|html)", reply, re.IGNORECASE)
     blocks = [] if is_bare_page else list(_blocks(reply))
-    files = {block.name: block.code for block in blocks if block.name}
+    files: dict[str, str] = {}
+    for block in blocks:
+        if block.name and not _is_excerpt(block, blocks):
+            files[block.name] = block.code
     if outside := next(filter(escapes, files), None):
         raise InputError(f"the reply's file {outside} would land outside its folder")
     unnamed = [block for block in blocks if not block.name]
@@ -55,22 +59,35 @@ def extract_files(reply: str) -> dict[str, str]:
     return files if is_app else {}
 
 
+def _is_excerpt(block: _Block, blocks: list[_Block]) -> bool:
+    """As after "change this line in index.html", where the reply has the whole file too."""
+    is_page = (block.name or "").endswith((".html", ".htm"))
+    if is_page and not _DOCUMENT.search(block.code):
+        return any(
+            b.name in (None, block.name) and _DOCUMENT.match(b.code.lstrip()) for b in blocks
+        )
+    return any(b.name == block.name and len(b.code) > 3 * len(block.code) for b in blocks)
+
+
 def _blocks(reply: str) -> Iterator[_Block]:
-    label = ""
+    labels: list[str] = []
     for token in MarkdownIt().disable("html_block").parse(reply):
         if token.type == "inline":
-            label = token.content.splitlines()[-1] if token.content else ""
+            # The line above the block, or else a short one before it, such as a heading.
+            labels = [label for label in labels if len(label.split()) <= 4]
+            labels += token.content.splitlines()[-1:]
         elif token.type == "fence":
             word = re.split(r"[\s:{]", token.info.strip().lower())[0]
             language, code = _LANGUAGES.get(word, word), token.content
             comment = _FIRST_LINE.match(code)
             declared = re.search(_PATH, token.info) or comment
-            name = declared[1] if declared else _name_in(label, language)
+            above = (_name_in(label, language) for label in reversed(labels[-3:]))
+            name = declared[1] if declared else next(filter(None, above), None)
             if comment and name and name.endswith(".json"):
                 code = code[comment.end() :]
-            if language not in _COMMANDS:
+            if language not in _COMMANDS and not (not language and _COMMAND.match(code)):
                 yield _Block(name and posixpath.normpath(name.lstrip("/")), language, code)
-            label = ""
+            labels = []
 
 
 def _name_in(label: str, language: str) -> str | None:

@@ -43,11 +43,22 @@ def app_in_row(
     labels = {name: str(given[name]) for name in LABELS if given.get(name) not in (None, "")}
     parts = (*above, *labels.values(), *([] if "task" in labels else [place.replace(" ", "-")]))
     origin = Path(f"{file}, {place}")
-    reply = next((row[name] for name in _REPLY_FIELDS if isinstance(row.get(name), str)), "")
+    reply = _text_of([row.get(name) for name in _REPLY_FIELDS])
     problem = Problem(status="app_failed", cause="the reply holds no page and no package.json")
+    if reply is None:
+        problem = Problem(status="unsupported", cause="the row has no reply in it, as text")
     try:
-        if folder := write_reply(reply, scratch):
+        if folder := write_reply(reply or "", scratch):
             return Found(parts, origin, folder, labels=labels)
     except InputError as error:
         problem = Problem(status="unsupported", cause=str(error))
     return Found(parts, origin, scratch, labels=labels, problem=problem)
+
+
+def _text_of(value: object) -> str | None:
+    """The first text in a reply that was saved as a provider's message."""
+    if isinstance(value, dict):
+        value = [value.get(key) for key in ("choices", "message", "content", "parts", "text")]
+    if isinstance(value, list):
+        return next((text for text in map(_text_of, value) if text is not None), None)
+    return value if isinstance(value, str) else None

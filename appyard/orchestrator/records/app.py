@@ -75,8 +75,8 @@ class Plan(Record):
     """Where dependencies are installed: the root, or its workspace. None if there are none."""
     workspaces: tuple[str, ...] = ()
     """The member packages of `install_root`."""
-    added_packages: dict[str, str] = {}
-    """Versions of packages that the app needs here and doesn't list."""
+    plugins: dict[str, str] = {}
+    """Packages that the app needs here and doesn't list, each with the one that it plugs into."""
     build: str | None = None
     """A shell command, run in `root`."""
     start: str | None = None

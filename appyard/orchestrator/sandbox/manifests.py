@@ -29,7 +29,9 @@ class Manifests:
     """Dependencies that aren't on a registry."""
 
 
-def clean_manifests(files: Mapping[str, bytes], plan: Plan, adjust: Adjust) -> Manifests:
+def clean_manifests(
+    files: Mapping[str, bytes], plan: Plan, added: Mapping[str, str], adjust: Adjust
+) -> Manifests:
     root = plan.install_root or "."
     folders = list(dict.fromkeys([root, *plan.workspaces]))
     manifests: dict[str, dict[str, Any]] = {}
@@ -55,7 +57,7 @@ def clean_manifests(files: Mapping[str, bytes], plan: Plan, adjust: Adjust) -> M
                     continue
                 cleaned[section][name] = wanted
 
-    for name, version in plan.added_packages.items():
+    for name, version in added.items():
         manifests[plan.root].setdefault("dependencies", {})[name] = version
         adjust("install", f"added {name}@{version}")
     top = manifests[root]

@@ -5,9 +5,13 @@ import re
 from .prepare import Prepared
 
 _NO_NETWORK = re.compile(r"(?:EAI_AGAIN|ENOTFOUND|ENETUNREACH) ([\w.:-]+)")
+_IN_THE_SOURCE = re.compile(
+    r"SyntaxError|Unexpected token|Module not found|Cannot find module|failed to resolve import"
+    r"|Could not resolve|is not exported|Transform failed|PARSE_ERROR"
+)
 _WANTS_AN_ACCOUNT = re.compile(
-    r"placeholder|unauthori[sz]ed|ECONNREFUSED|(invalid|incorrect|missing|malformed|real)\W.{0,40}"
-    r"(key|token|secret|credential|\bid\b)"
+    r"placeholder[.0:]|_placeholder|unauthori[sz]ed|ECONNREFUSED"
+    r"|(invalid|incorrect|missing|malformed)\W.{0,40}(key|token|secret|credential|\bid\b)"
     r"|(key|token|secret|\bid)\b.{0,30}(invalid|not valid|required)",
     re.IGNORECASE,
 )
@@ -15,6 +19,8 @@ _WANTS_AN_ACCOUNT = re.compile(
 
 def unmet_need(prepared: Prepared, failure: str) -> str | None:
     """What the app lacked, if the text of its failure shows that it is ours to give."""
+    if _IN_THE_SOURCE.search(failure):
+        return None
     secrets = prepared.environment.invented_secrets
     named = [name for name in secrets if name in failure]
     if named or (secrets and _WANTS_AN_ACCOUNT.search(failure)):

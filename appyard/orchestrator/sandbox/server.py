@@ -174,7 +174,7 @@ async def open_server(
             image = await yard.images.ensure(plan.stack)
         volumes, scripts, left_out = {}, [], {}
         if plan.install_root is not None:
-            manifests = clean_manifests(source.files, plan, journal.adjust)
+            manifests = clean_manifests(source.files, plan, app.added_packages, journal.adjust)
             installed = await stack.enter_async_context(install(yard, manifests, journal))
             volumes, left_out = {"/app": installed.volume}, manifests.left_out
             scripts = [*installed.scripts, *_own_install_scripts(source, plan)]
@@ -203,7 +203,7 @@ async def open_server(
                 strict=strict,
                 checks=keeps_checks,
                 cpus=math.ceil(min(limits.cpus, yard.engine.facts.cpus)),
-                added_packages=list(plan.added_packages),
+                added_packages=list(app.added_packages),
             )
             await server.unpack(source)
         if scripts:

@@ -9,7 +9,7 @@ const TOOLING = /(^|\/)([\w-]+\.config\.\w+|\.\w+rc\.\w+|[^/]+\.(test|spec|stori
 const TOOL_NAMES = /^(vite|vitest|next|astro|craco|tailwind|postcss|eslint|babel|jest|svelte|webpack|rollup|playwright|prettier|drizzle)\./;
 const BUILD_OUTPUT = /^(dist|build|out|coverage)\//;
 const VENDOR_FOLDER = /(^|\/)(vendors?|third[-_]party|bower_components)\//;
-const LIBRARY_BANNER = /^\s*\/\*(?:(?!\*\/)[^]){0,600}?(@license|@preserve|(Released|Licensed) under|\(c\) )/i;
+const LIBRARY_BANNER = /^\s*\/\*(?:(?!\*\/)[^]){0,600}?(@license(?![\s*]+SPDX)|@preserve|(Released|Licensed) under|\(c\) )/i;
 
 /** Why a file is left out, as `{kind, reason}`; `null` for the app's own code. */
 export function whyLeftOut(path, text) {
@@ -17,10 +17,11 @@ export function whyLeftOut(path, text) {
   if (TOOLING.test(path) && (!name.includes(".config.") || TOOL_NAMES.test(name))) {
     return { kind: "tooling", reason: "configuration or test code" };
   }
-  if (!SCRIPT.test(path)) return null;
+  // Libraries are copied in as plain JavaScript.
+  if (!/\.m?js$/.test(path)) return null;
   const vendored = (reason) => ({ kind: "vendored", reason });
   if (/[.-]min\.m?js$/.test(name)) return vendored("its name marks it as minified");
-  if (VENDOR_FOLDER.test(path) && /\.m?js$/.test(name)) return vendored("it is in a vendor folder");
+  if (VENDOR_FOLDER.test(path)) return vendored("it is in a vendor folder");
   if (text.length > 20_000 && LIBRARY_BANNER.test(text)) return vendored("it has a library's licence banner");
   const isDense = (line) => line.length > 5000 && line.split(/function\b|=>/).length > 40;
   if (text.length > 20_000 && text.split("\n").some(isDense)) return vendored("it is minified");

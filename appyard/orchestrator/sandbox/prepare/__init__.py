@@ -14,6 +14,7 @@ from .environment import Environment, choose_environment
 from .imports import mend_import_case
 from .next_fonts import replace_google_fonts
 from .pages import add_missing_entry, drop_external_integrity
+from .plugins import choose_plugins
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Prepared:
     source: Source
     plan: Plan
     environment: Environment
+    added_packages: dict[str, str]
     as_written: dict[str, bytes]
     """The author's files, in UTF-8. Coverage refers to positions in these."""
 
@@ -28,6 +30,8 @@ class Prepared:
 async def prepare(
     source: Source, plan: Plan, packages: Packages, journal: Journal, *, strict: bool
 ) -> Prepared:
+    added = await choose_plugins(source.files, plan, packages)
+
     def edit() -> Prepared:
         as_written = to_utf8(source.files, journal.adjust)
         files = dict(as_written)
@@ -36,7 +40,7 @@ async def prepare(
             mend_import_case(files, journal.adjust)
             add_missing_entry(files, plan, journal.adjust)
         environment = choose_environment(files, plan, journal.adjust)
-        return Prepared(replace(source, files=files), plan, environment, as_written)
+        return Prepared(replace(source, files=files), plan, environment, added, as_written)
 
     prepared = await anyio.to_thread.run_sync(edit)
     if plan.stack == "next":

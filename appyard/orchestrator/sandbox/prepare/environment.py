@@ -15,23 +15,32 @@ from ..journal import Adjust
 
 _CODE = re.compile(r"\.([cm]?[jt]sx?|vue|svelte|astro)$")
 _READ = re.compile(
-    r"""\benv(?:\??\.(?P<dotted>[A-Z][A-Z0-9_]+)\b|\[["'](?P<quoted>[A-Z][A-Z0-9_]+)["']\])"""
-    r"""(?P<fallback>(?:!|\s+as \w+)?\)?\s*(?:\|\||\?\?)\s*"""
-    r"""(?!["'`]{2}|!|process\.|import\.)\S|\s*[!=]==?\s*["'])?"""
+    r"""(?P<before>!!|!|\bif \(|)(?:[\w.]+\.)?\benv"""
+    r"""(?:\??\.(?P<dotted>[A-Z][A-Z0-9_]+)\b|\[["'](?P<quoted>[A-Z][A-Z0-9_]+)["']\])"""
+    r"""(?:!(?!=)|\s+as \w+)?(?=(?P<after>.{0,40}))""",
+    re.DOTALL,
 )
+_DEFAULT = re.compile(r"""\)?\s*(\|\||\?\?)\s*(?!process\.|import\.)(?P<empty>["'`]{2})?""")
+_TEST = re.compile(r"""\s*(\?(?![.?])|&&|[!=]==?\s*["'])""")
 _DESTRUCTURED = re.compile(r"\{([\w\s,]+)\}\s*=\s*(?:process|import\.meta)\.env\b")
 _OWN_FILES = (".env", ".env.local", ".env.production", ".env.production.local")
 _EXAMPLE_FILE = re.compile(
     r"(\.?env(\.\w+)?\.(example|sample|template|dist|development)|(example|sample)\.env)"
 )
-# Set by the platform or the bundler, or switches that are off when unset.
-_NOT_OURS_TO_SET = re.compile(
-    r"(NODE_\w+|PORT|HOST|HOSTNAME|PATH|HOME|PWD|CI|TZ|MODE|DEV|PROD|SSR|BASE_URL|SITE|PUBLIC_URL|ANALYZE"
-    r"|NEXT_(RUNTIME|PHASE)|(NEXT_PUBLIC_)?VERCEL\w*|NETLIFY|GITHUB_(ACTIONS|PAGES|REPOSITORY)|REPL_\w+|\w*_PROXY"
-    r"|(\w+_)?(ENABLED?|DISABLED?|DEBUG|USE|IS|SKIP|MOCKS?|BASE_PATH|BASE|PREFIX)(_\w+)?)"
+_PLATFORM = re.compile(
+    r"NODE_\w+|PORT|HOST|HOSTNAME|PATH|HOME|PWD|CI|TZ|MODE|DEV|PROD|SSR|BASE_URL|SITE|PUBLIC_URL"
+    r"|NEXT_(RUNTIME|PHASE)|(NEXT_PUBLIC_)?VERCEL\w*|NETLIFY|GITHUB_(ACTIONS|PAGES|REPOSITORY)"
+    r"|REPL_\w+|\w*_PROXY"
+)
+# These are off, or empty, when unset.
+_SWITCH = re.compile(
+    r"(\w+_)?(ANALYZE|ENABLED?|DISABLED?|DEBUG|USE|IS|SKIP|MOCKS?|BASE_PATH|PREFIX)(_\w+)?"
+    r"|(?!.*API_BASE)\w+_BASE"
 )
 _UNFILLED = re.compile(
-    r"(?i)^$|your|example|xxx|change.?me|replace|placeholder|todo|[<>\[\]]|\.\.\."
+    r"^$|^todo$|(?<![a-z])your[_ -].*(key|url|id|here|token|secret|project|domain|string)"
+    r"|x{4}|change.?me|replace.?(me|with|this)|^placeholder|^[<\[].*[>\]]$|<\w+>|\.\.\.$",
+    re.IGNORECASE,
 )
 _SECRET = re.compile(r"KEY|SECRET|TOKEN|PASS|_ID\b|DSN|URI|DATABASE|CREDENTIAL|SUPABASE")
 
@@ -73,7 +82,7 @@ class Environment:
 def choose_environment(files: Mapping[str, bytes], plan: Plan, adjust: Adjust) -> Environment:
     """From the manifest, then the app's own files, its example file, and a placeholder.
 
-    A variable that the code has a default for gets no placeholder: the default is the better one.
+    A variable that the code can do without gets no placeholder, which would only mislead it.
     """
     values, secrets = dict(plan.env), []
     for name in plan.env:
@@ -81,19 +90,18 @@ def choose_environment(files: Mapping[str, bytes], plan: Plan, adjust: Adjust) -
     if plan.install_root is None:
         return Environment(values, ())
     own, examples = _read_env_files(files, plan)
-    for name, has_default in sorted(_variables_read(files, plan.root).items()):
-        if (
-            name in values
-            or name in own
-            or _NOT_OURS_TO_SET.fullmatch(name.replace("API_BASE", "API"))
-        ):
+    read = _variables_read(files, plan.root)
+    # What only a library reads, such as its key, shows only in the example file.
+    optional = {name: not _SECRET.search(name) for name in examples} | read
+    for name in sorted(optional.keys() - values.keys() - own):
+        if _PLATFORM.fullmatch(name):
             continue
         example, file = examples.get(name, ("", ""))
-        is_malformed = re.search("UR[IL]$", name) and not re.match(r"\w[\w+]*://|/", example)
+        is_malformed = re.search("UR[IL]$", name) and not re.match(r"\w[\w+]*:|/", example)
         if not _UNFILLED.search(example) and not is_malformed:
             values[name] = example
             adjust("environment", f"{name} from {file}")
-        elif not has_default:
+        elif not optional[name] and not _SWITCH.fullmatch(name):
             values[name] = placeholder_for(name, plan.port)
             secrets += [name] if _SECRET.search(name) else []
             adjust("environment", f"{name} is a placeholder: {values[name]}")
@@ -107,7 +115,7 @@ def placeholder_for(name: str, port: int) -> str:
 
 
 def _variables_read(files: Mapping[str, bytes], root: str) -> dict[str, bool]:
-    """Each name, and whether every place that reads it has a default."""
+    """Each name, and whether every place that reads it can do without it."""
     read: dict[str, bool] = {}
     for path, data in files.items():
         if (
@@ -119,11 +127,21 @@ def _variables_read(files: Mapping[str, bytes], root: str) -> dict[str, bool]:
         text = data.decode(errors="replace")
         for match in _READ.finditer(text):
             name = match["dotted"] or match["quoted"]
-            is_negated = re.search(r"![\w.]*$", text[max(match.start() - 20, 0) : match.start()])
-            read[name] = read.get(name, True) and bool(match["fallback"]) and not is_negated
+            read[name] = read.get(name, True) and _is_optional(
+                name, match["before"], match["after"]
+            )
         for names in _DESTRUCTURED.findall(text):
             read.update(dict.fromkeys(re.findall(r"\b[A-Z][A-Z0-9_]+\b", names), False))
     return read
+
+
+def _is_optional(name: str, before: str, after: str) -> bool:
+    if before == "!":  # As in `if (!env.KEY) throw`.
+        return False
+    if default := _DEFAULT.match(after):
+        # An empty address for the app's own API means the same origin. An empty key is refused.
+        return not default["empty"] or bool(re.search("(API|BACKEND|SERVER|BASE)_(URL|BASE)", name))
+    return bool(before or _TEST.match(after))
 
 
 def _read_env_files(
@@ -138,9 +156,8 @@ def _read_env_files(
         is_own = name in _OWN_FILES and (folder or ".") == plan.root
         if is_own or (_EXAMPLE_FILE.fullmatch(name) and folder in ("", plan.root)):
             parsed = dotenv_values(stream=io.StringIO(decode(files[path])), interpolate=False)
-            values = {key: value for key, value in parsed.items() if value}
             if is_own:
-                own |= {key for key, value in values.items() if not _UNFILLED.search(value)}
+                own |= {key for key, value in parsed.items() if value}
             else:
-                examples |= {key: (value, path) for key, value in values.items()}
+                examples |= {key: (value or "", path) for key, value in parsed.items()}
     return own, examples
