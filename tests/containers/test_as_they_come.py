@@ -128,3 +128,18 @@ async def test_a_page_is_not_seen_half_way_through_fading_in(sandbox_of):
     )
     async with sandbox_of({"index.html": page}) as sandbox:
         assert await sandbox.session.page.evaluate("getComputedStyle(document.body).opacity") == "1"
+
+
+@pytest.mark.parametrize(
+    ("target", "ends_at"), [("next.html", "next.html"), ("https://away.invalid/", "")]
+)
+async def test_a_first_page_that_redirects_has_loaded(evaluate, target, ends_at):
+    files = {
+        "index.html": f"<p>Wait</p><script>location.href = '{target}'</script><p>",
+        "next.html": "<p>There",
+    }
+    evidence = await evaluate(files)
+    assert (evidence.result.status, evidence.trace[0].url) == (
+        "ok",
+        f"http://localhost:3000/{ends_at}",
+    )

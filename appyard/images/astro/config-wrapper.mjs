@@ -20,6 +20,7 @@ export default {
   ...own,
   // A host's adapter (Vercel, Netlify, Cloudflare) builds something that only that host can run.
   adapter: node?.({ mode: "standalone" }),
-  vite: { ...own.vite, build: { ...own.vite?.build, sourcemap: true } },
+  // A script that is inlined into a page has no source map, and in a server looks like server code.
+  vite: { ...own.vite, build: { ...own.vite?.build, sourcemap: true, assetsInlineLimit: 0 } },
   integrations: [...(own.integrations ?? []), report],
 };

@@ -20,10 +20,15 @@
   const log = console.debug;
   addEventListener("error", ({ filename, lineno, colno }) => log(`__appyard__ error at ${filename}:${lineno}:${colno}`));
 
+  let isParsed = false;
+  addEventListener("DOMContentLoaded", () => (isParsed = true));
+
   const frame = () => new Promise((resolve) => (requestAnimationFrame(resolve), setTimeout(resolve, 50)));
 
   /** Waits a frame, then briefly for animations to end and for the DOM to stop changing. */
   async function settle(limit) {
+    // A page that sets off to another site while it is parsed, and is kept here, fires no event.
+    while (!isParsed && document.readyState !== "complete") await frame();
     let isChanging = false;
     const observer = new MutationObserver(() => (isChanging = true));
     observer.observe(document, { childList: true, subtree: true });
@@ -37,7 +42,7 @@
       const isCosmetic = /color|shadow/.test(animation.transitionProperty);
       return animation.playState === "running" && now() + endTime - localTime < lastMoment && !isCosmetic;
     };
-    const isBusy = () => (isChanging || document.readyState === "loading") && now() < start + limit;
+    const isBusy = () => isChanging && now() < start + limit;
     // Some show nothing until a timer or a service worker lets them.
     const isEmpty = () => self === top && !document.body?.innerText.trim() && !document.querySelector("canvas, img, svg, iframe, input");
     const isArriving = () => now() < arrived + ENTRANCE_MS && isEmpty();

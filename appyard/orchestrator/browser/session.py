@@ -115,10 +115,10 @@ class Session:
         if not isinstance(action, Navigate):
             await act(self.page, action, patience)
         elif action.action == "open":
-            response = await self.page.goto(self.url, wait_until="domcontentloaded", timeout=0)
+            response = await self.page.goto(self.url, wait_until="commit", timeout=0)
             self.status = response.status if response else self.status
         elif action.action == "reload":
-            await self.page.reload(wait_until="domcontentloaded", timeout=0)
+            await self.page.reload(wait_until="commit", timeout=0)
         elif action.action == "back":
             devtools = await self._devtools_of(self.page)
             history = await devtools.send("Page.getNavigationHistory")

@@ -29,4 +29,6 @@ def unmet_need(prepared: Prepared, failure: str) -> str | None:
         )
     if host := _NO_NETWORK.search(failure):
         return f"it needs to reach {host[1]}"
+    if re.search("ERR_(NAME_NOT_RESOLVED|INTERNET_DISCONNECTED)", failure):
+        return "its server sends the browser to another site"
     return None

@@ -10,7 +10,7 @@ from ..assets.mirror import Mirror
 from ..browser.session import Session, Site
 from ..engine.container import BROWSER_USER, ContainerSpec
 from ..records.actions import Navigate
-from ..records.faults import AppFault
+from ..records.faults import AppFault, Unsupported
 from ..records.result import Mode
 from ..records.trace import Observation
 from .journal import Journal, gist
@@ -49,6 +49,8 @@ async def open_sandbox(
             session = await Session.open(browser, site, yard.settings)
         with journal.stage("load"):
             opening = await session.perform(Navigate(action="open"))
+        if opening.outcome == "crashed":
+            raise Unsupported("load", f"{opening.detail}; raise the memory setting")
         if opening.outcome != "done":
             raise AppFault("load", opening.detail or opening.outcome)
         if session.status and session.status >= 400:

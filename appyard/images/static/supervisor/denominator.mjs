@@ -113,6 +113,8 @@ function split(map, folder, clientTexts, serverTexts, serverEntries = /(^|\/)ser
     const { path } = file;
     const own = counters(file);
     const leaveOut = (kind, reason) => excluded.push({ path, kind, reason });
+    // Astro's server holds a component's scripts as text, to send to the browser.
+    if (path.endsWith(".astro")) own.filter((c) => inServer.has(c)).forEach((c) => inClient.add(c));
     const isServerOnly = (counter) => inServer.has(counter) && !inClient.has(counter);
     if (own.some((c) => inClient.has(c)) && (!isPublic(path) || isMentioned(path))) {
       files.push(keep(file, (counter) => !isServerOnly(counter)));
