@@ -1,5 +1,7 @@
+import json
+
 import pytest
-from support import click, example_packages
+from support import FIXTURES, click, example_packages
 
 VITE = {"package.json": {"scripts": {"build": "vite build"}, **example_packages("kanban")}}
 VITE |= {"index.html": "<body><script type=module src=/main.js></script>"}
@@ -143,3 +145,32 @@ async def test_a_first_page_that_redirects_has_loaded(evaluate, target, ends_at)
         "ok",
         f"http://localhost:3000/{ends_at}",
     )
+
+
+async def test_a_vite_app_whose_own_server_fails_is_served_without_it(evaluate):
+    manifest = {
+        **VITE["package.json"],
+        "scripts": {"build": "vite build", "start": "node server.js"},
+    }
+    app = VITE | {"package.json": manifest, "main.js": "document.body.append('front')"}
+    evidence = await evaluate(app | {"server.js": "throw Error('no database')"})
+    assert "front" in evidence.last_dom
+    assert "no database" in evidence.adjustments
+    assert evidence.excluded == {"server.js": "server_only"}
+
+
+async def test_sveltekit_runs_with_its_server(evaluate):
+    packages = json.loads((FIXTURES / "vite-mix/package.json").read_text())
+    packages["devDependencies"] |= {"@sveltejs/kit": "3.5.3"}
+    app = {
+        "package.json": packages,
+        "vite.config.js": "import { sveltekit } from '@sveltejs/kit/vite'; export default { plugins: [sveltekit()] }",
+        "src/app.html": "<head>%sveltekit.head%</head><body><div>%sveltekit.body%</div></body>",
+        "src/routes/+page.server.js": "export const load = () => ({ start: 41 });",
+        "src/routes/+page.svelte": """<script>let { data } = $props(); let more = $state(0); function add() { more++ }</script>
+                                      <button onclick={add}>{data.start + more}</button>""",
+    }
+    evidence = await evaluate(app, [click("button")])
+    assert "\n42\n" in evidence.last_dom
+    assert evidence.calls == {"add": 1}
+    assert evidence.excluded["src/routes/+page.server.js"] == "server_only"

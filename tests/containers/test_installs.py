@@ -107,3 +107,35 @@ async def test_a_type_error_stops_only_a_strict_build(evaluate, strict, status):
     evidence = await evaluate(app, strict_build=strict)
     assert evidence.result.status == status
     assert "TS2322" in evidence.result.reason if strict else "tsc --noEmit" in evidence.adjustments
+
+
+PNPM_LOCK = """lockfileVersion: '9.0'
+importers:
+  .:
+    dependencies:
+      ms:
+        specifier: ^2.0.0
+        version: 2.1.1
+packages:
+  ms@2.1.1:
+    resolution: {integrity: sha512-tgp+dl5cGk28utYktBsrFqA7HKgrhgPsg6Z/EfhWI4gl1Hwq8B/GmY/0oXZ6nF8hDVesS/FpnYaD/kOWhYQvyg==}
+snapshots:
+  ms@2.1.1: {}
+"""
+YARN_LOCK = 'ms@^2.0.0:\n  version "2.1.1"\n  resolved "https://old.invalid/ms/-/ms-2.1.1.tgz"\n'
+
+
+@pytest.mark.parametrize(
+    ("lock", "strict"),
+    [
+        ({"pnpm-lock.yaml": PNPM_LOCK}, False),
+        ({"pnpm-lock.yaml": PNPM_LOCK}, True),
+        ({"yarn.lock": YARN_LOCK}, True),
+    ],
+    ids=["bun reads pnpm's", "pnpm", "yarn"],
+)
+async def test_other_package_managers_locks_are_followed(evaluate, lock, strict):
+    evidence = await evaluate(
+        printing(version_of("ms"), {"ms": "^2.0.0"}) | lock, strict_build=strict
+    )
+    assert "2.1.1" in evidence.last_dom

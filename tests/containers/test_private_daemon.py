@@ -1,4 +1,5 @@
 import shutil
+import subprocess
 from pathlib import Path
 
 import psutil
@@ -48,4 +49,8 @@ def test_set_up_recovers_from_a_killed_daemon(tmp_path):
     finally:
         second.terminate()
         second.wait(60)
+        # A daemon that is killed doesn't undo its mounts.
+        for mount in reversed(psutil.disk_partitions(all=True)):
+            if Path(mount.mountpoint).is_relative_to(tmp_path):
+                subprocess.run(["umount", mount.mountpoint], check=True)
         shutil.rmtree(run, ignore_errors=True)

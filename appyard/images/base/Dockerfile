@@ -5,3 +5,5 @@ RUN useradd --uid 10001 --no-create-home --home-dir /tmp app \
  && useradd --uid 10002 --no-create-home --home-dir /tmp browser \
  && install -d -o app -g app /app
 ENV LANG=C.UTF-8
+# Containers inherit it, so those of image builds have it too.
+LABEL appyard.run=image

@@ -180,7 +180,9 @@ async def open_server(
             scripts = [*installed.scripts, *_own_install_scripts(source, plan)]
         command = plan.build
         if command and not keeps_checks:
-            command, checks = without_checks(command, compiler_emits=plan.stack == "node")
+            command, checks = without_checks(
+                command, compiler_emits=plan.stack == "node" or bool(plan.start)
+            )
             for check in checks:
                 journal.adjust(
                     "checks_skipped", f"the build went on without the verdict of `{check}`"
