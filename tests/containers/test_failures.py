@@ -63,9 +63,19 @@ async def test_a_build_that_needs_more_memory_is_not_the_apps_failure(evaluate):
 
 
 async def test_a_page_in_an_endless_loop_is_stopped_and_named(evaluate):
-    result = (await evaluate({"index.html": "<script>for (;;);</script>"}, load_timeout=2)).result
+    result = (
+        await evaluate(
+            {
+                "index.html": "<script>const next = (i) => i;\nfor (let i = 0; i < 9; )\n  i = next(next(i));</script>"
+            },
+            load_timeout=2,
+        )
+    ).result
     assert result.status == "app_failed"
-    assert result.reason == "load: the page did not respond for 2 s, as in an endless loop"
+    assert (
+        result.reason
+        == "load: the page did not respond for 2 s, as in an endless loop, at index.html:3"
+    )
 
 
 async def test_exploring_goes_on_after_a_handler_that_never_returns(evaluate):

@@ -11,6 +11,8 @@ from .base import Record
 
 Counts = Mapping[int, int]
 
+_VERY_OFTEN = 100_000
+
 
 class Tally(Record):
     covered: int
@@ -109,6 +111,19 @@ class CoverageMap(Record):
             statements=of([s.counter for file in self.files for s in file.statements]),
             branches=of([a.counter for f in self.files for b in f.branches for a in b.arms]),
         )
+
+    def loop_in(self, counts: Counts) -> str | None:
+        """`path:line` of the loop that a page spun in.
+
+        Of the statements that ran very often, those in the outermost loop's body ran least.
+        """
+        spinning = [
+            (counts[s.counter], file.path, s.loc.start.line)
+            for file in self.files
+            for s in file.statements
+            if counts.get(s.counter, 0) >= _VERY_OFTEN
+        ]
+        return "{1}:{2}".format(*min(spinning)) if spinning else None
 
     def to_istanbul(self, counts: Counts) -> dict[str, Any]:
         """The content of `coverage-final.json`."""

@@ -51,7 +51,13 @@ async def _open(
         if not (trouble := await _error_of_ours(sandbox, yard, app, journal)):
             return sandbox, None
         await stack.aclose()
-    plain = await stack.enter_async_context(open_sandbox(yard, app, "black_box", journal))
+    try:
+        plain = await stack.enter_async_context(open_sandbox(yard, app, "black_box", journal))
+    except AppFault as fault:
+        # Where both fail alike, the counters may have shown where.
+        if trouble.startswith(f"{fault}, at "):
+            raise AppFault(fault.stage, trouble.partition(": ")[2]) from fault
+        raise
     return plain, f"{trouble} (only when instrumented)"
 
 

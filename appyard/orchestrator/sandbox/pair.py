@@ -52,7 +52,8 @@ async def open_sandbox(
         if opening.outcome == "crashed":
             raise Unsupported("load", f"{opening.detail}; raise the memory setting")
         if opening.outcome != "done":
-            raise AppFault("load", opening.detail or opening.outcome)
+            loop = server.coverage_map and server.coverage_map.loop_in(opening.counts)
+            raise AppFault("load", f"{opening.detail}, at {loop}" if loop else str(opening.detail))
         if session.status and session.status >= 400:
             log = await server.log()
             detail = f": {gist(log)}" if log and session.status >= 500 else ""
