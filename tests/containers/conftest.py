@@ -10,6 +10,7 @@ import pytest
 from support import Evidence, write
 
 from appyard.orchestrator.batch.batch import Batch
+from appyard.orchestrator.batch.explorers import choose_explorers
 from appyard.orchestrator.intake.find import find_apps
 from appyard.orchestrator.intake.source import read_source
 from appyard.orchestrator.records.actions import ACTION
@@ -25,7 +26,7 @@ from appyard.stack_detectors import detect
 
 @pytest.fixture(scope="module")
 async def yard(anyio_backend):
-    async with open_yard(load_settings()) as opened:
+    async with open_yard(load_settings(audit=False)) as opened:
         yield opened
 
 
@@ -46,14 +47,15 @@ def prepare(yard, tmp_path):
 
 @pytest.fixture
 def evaluate(prepare):
-    """Runs one app through the whole pipeline. With `script=None`, the random explorer drives."""
+    """Runs one app through the whole pipeline. With `script=None`, an explorer drives."""
 
     async def evaluate(files, script=(), **settings):
         app, yard, out = prepare(files, settings)
         folder = RunFolder.create(out, yard.settings)
         actions = None if script is None else [ACTION.validate_python(a) for a in script]
+        explorers = await choose_explorers(yard.settings, actions)
         silent = SimpleNamespace(stage=lambda *_: None, finished=lambda _: None)
-        await Batch(yard, folder, {}, actions, silent).run([app])
+        await Batch(yard, folder, {}, explorers, silent).run([app])
         return Evidence(folder.app(app.id))
 
     return evaluate

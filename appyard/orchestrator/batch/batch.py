@@ -7,14 +7,12 @@ from typing import Protocol
 
 from ..concurrency import task_group
 from ..engine.container import MIB
-from ..explore.explorer import Explorer, ScriptExplorer
-from ..explore.random_explorer import RandomExplorer
-from ..records.actions import Action
 from ..records.app import App
 from ..records.result import Result
 from ..records.run_folder import RunFolder
 from ..records.task import Task
 from ..sandbox.yard import Yard
+from .explorers import Explorers
 from .pipeline import Evaluation
 
 _ATTEMPTS = 2
@@ -31,7 +29,7 @@ class Batch:
     yard: Yard
     folder: RunFolder
     tasks: Mapping[str, Task]
-    script: Sequence[Action] | None
+    explorers: Explorers
     watcher: Watcher
 
     async def run(self, apps: Sequence[App]) -> None:
@@ -52,21 +50,16 @@ class Batch:
         return settings.jobs or max(1, min(facts.cpus + 1, facts.memory // (settings.memory * MIB)))
 
     async def _evaluate(self, app: App) -> Result:
-        settings = self.yard.settings
         for _ in range(_ATTEMPTS):
-            explorer: Explorer = RandomExplorer(settings.seed)
-            steps = settings.steps
-            if self.script is not None:
-                explorer, steps = ScriptExplorer(self.script), len(self.script)
             result = await Evaluation(
                 yard=self.yard,
                 app=app,
                 task=self.tasks.get(app.task or app.id),
                 folder=self.folder.app(app.id),
-                explorer=explorer,
-                steps=steps,
+                explorers=self.explorers,
                 on_stage=partial(self.watcher.stage, app),
             ).run()
-            if result.status != "harness_failed":
+            # A model's calls have had their retries, and a new attempt would discard paid steps.
+            if result.status != "harness_failed" or str(result.reason).startswith("model:"):
                 break
         return result

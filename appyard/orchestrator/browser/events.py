@@ -11,12 +11,15 @@ from playwright.async_api import (
     ConsoleMessage,
     Dialog,
     Error,
+    FileChooser,
+    Page,
     Request,
     Response,
     WebError,
 )
 
-from ..records.trace import Events, PageError
+from ..records.actions import BaseAction
+from ..records.trace import Events, FailedRequest, PageError
 from .counters import CONSOLE_PREFIX, Counters
 
 T = TypeVar("T")
@@ -43,12 +46,16 @@ def _clip(text: str) -> str:
 
 class Listener:
     def __init__(self, context: BrowserContext, counters: Counters, locate: Locate) -> None:
+        self.action = BaseAction()
+        """The action under way, which says how to answer dialogs."""
+        self.requests = 0
         self._locate = locate
         self._place = ""
         self._errors: list[tuple[str, list[Frame]]] = []
         self._counters = counters
         self._events = Events()
         self._pending: set[Request] = set()
+        context.on("page", self._on_page)
         context.on("console", self._on_console)
         context.on("weberror", self._on_error)
         context.on("dialog", self._on_dialog)
@@ -98,15 +105,31 @@ class Listener:
     async def _on_dialog(self, dialog: Dialog) -> None:
         _note(self._events.dialogs, _clip(f"{dialog.type}: {dialog.message}"))
         with suppress(Error):
-            await dialog.accept(dialog.default_value or "Sample text")
+            if self.action.dialog == "dismiss":
+                await dialog.dismiss()
+            elif self.action.dialog_text is None:
+                await dialog.accept(dialog.default_value or "Sample text")
+            else:
+                await dialog.accept(self.action.dialog_text)
+
+    def _on_page(self, page: Page) -> None:
+        page.on("download", lambda d: _note(self._events.downloads, _clip(d.suggested_filename)))
+        page.on("filechooser", self._on_file_chooser)
+
+    async def _on_file_chooser(self, chooser: FileChooser) -> None:
+        choosers = self._events.file_choosers
+        choosers.append("")
+        with suppress(Error):
+            choosers[-1] = _clip(await chooser.element.get_attribute("accept") or "")
 
     def _on_request(self, request: Request) -> None:
+        self.requests += 1
         if request.resource_type not in _ENDLESS:
             self._pending.add(request)
 
     def _on_response(self, response: Response) -> None:
         if response.status >= 400:
-            _note(self._events.failed_requests, _clip(f"{response.status} {response.url}"))
+            self._note_failure(response.request, status=response.status)
 
     def _on_finished(self, request: Request) -> None:
         self._pending.discard(request)
@@ -114,4 +137,11 @@ class Listener:
     def _on_failed(self, request: Request) -> None:
         self._pending.discard(request)
         if request.failure != "net::ERR_ABORTED":
-            _note(self._events.failed_requests, _clip(f"{request.failure} {request.url}"))
+            self._note_failure(request, error=request.failure)
+
+    def _note_failure(
+        self, request: Request, status: int | None = None, error: str | None = None
+    ) -> None:
+        url, kind = _clip(request.url), request.resource_type
+        failure = FailedRequest(url=url, kind=kind, status=status, error=error)
+        _note(self._events.failed_requests, failure)

@@ -1,4 +1,4 @@
-"""Reading a page and its frames."""
+"""Reading a page and its frames, and passing time in them."""
 
 from contextlib import suppress
 
@@ -7,48 +7,78 @@ from playwright.async_api import Error, Frame, Page
 from pydantic import ValidationError
 
 from ..records.base import Record
-from ..records.trace import Control, View
+from ..records.view import Control, Handler, View
 from .counters import Counters
 
-_SETTLE_MS = 350
 _MAX_FRAMES = 20
 
 
 class _Snapshot(Record):
-    dom: str
-    controls: list[Control]
-    counts: str
+    dom: str = ""
+    controls: list[Control] = []
+    handlers: list[Handler] = []
+    is_blank: bool = False
+    has_canvas: bool = False
+    below: int = 0
+    has_changed: bool = True
+    counts: str = "[]"
+    time: float | None = None
+    next_ref: int = 0
 
 
-async def observe(page: Page, counters: Counters, *, is_popup: bool) -> View:
-    """Raises Playwright's `Error` if the page navigates meanwhile."""
-    top = await _snapshot(page.main_frame, counters, _SETTLE_MS)
-    doms, controls = [top.dom], top.controls
-    for frame in page.frames[1:_MAX_FRAMES]:
-        # A frame that is loading lazily has no document to answer from.
-        with suppress(Error), anyio.move_on_after(1 if frame.url else 0):
-            inner = await _snapshot(frame, counters, 0)
-            doms.append(f"<!-- frame -->\n{inner.dom}")
-            if inner.controls and (path := await _path_to(frame)):
-                controls += [c.model_copy(update={"frame": path}) for c in inner.controls]
-    return View(url=page.url, dom="\n".join(doms), controls=tuple(controls), is_popup=is_popup)
+class Observer:
+    """Keeps one clock and one series of references across all the documents of a visit."""
 
+    def __init__(self, counters: Counters) -> None:
+        self.has_changed = True
+        """Whether the last page changed after the last aim at an element in it."""
+        self._counters = counters
+        self._time = 0.0
+        self._next_ref = 1
 
-async def collect_counts(page: Page, counters: Counters) -> None:
-    for frame in page.frames[:_MAX_FRAMES]:
-        with suppress(Error), anyio.move_on_after(1 if frame.url else 0):
-            counters.add(str(await frame.evaluate("__appyard__.counts()")))
+    async def observe(self, page: Page, ms: int, *, is_popup: bool) -> View:
+        """Lets `ms` pass first. Raises Playwright's `Error` if the page navigates meanwhile."""
+        began = self._time
+        top = await self._snapshot(page.main_frame, ms, began)
+        self._time = max(began, top.time or 0)
+        self.has_changed = top.has_changed
+        doms, controls, handlers = [top.dom], top.controls, top.handlers
+        for frame in page.frames[1:_MAX_FRAMES]:
+            # A frame that is loading lazily has no document to answer from.
+            with suppress(Error), anyio.move_on_after(5 if frame.url else 0):
+                inner = await self._snapshot(frame, ms, began)
+                doms.append(f"<!-- frame -->\n{inner.dom}")
+                handlers += [handler for handler in inner.handlers if handler.due_ms]
+                if inner.controls and (path := await _path_to(frame)):
+                    controls += [c.model_copy(update={"frame": path}) for c in inner.controls]
+        return View(
+            url=page.url,
+            dom="\n".join(doms),
+            controls=tuple(controls),
+            handlers=tuple(handlers),
+            is_popup=is_popup,
+            is_blank=top.is_blank,
+            has_canvas=top.has_canvas,
+            below=top.below,
+        )
 
+    async def collect_counts(self, page: Page) -> None:
+        for frame in page.frames[:_MAX_FRAMES]:
+            with suppress(Error), anyio.move_on_after(1 if frame.url else 0):
+                self._counters.add(str(await frame.evaluate("__appyard__.counts()")))
 
-async def _snapshot(frame: Frame, counters: Counters, settle_ms: int) -> _Snapshot:
-    answer = await frame.evaluate("ms => globalThis.__appyard__?.observe(ms)", settle_ms)
-    try:
-        snapshot = _Snapshot.model_validate_json(answer)
-    except ValidationError:
-        # Chromium's own pages, such as its viewer for images, don't run our script.
-        return _Snapshot(dom="", controls=[], counts="[]")
-    counters.add(snapshot.counts)
-    return snapshot
+    async def _snapshot(self, frame: Frame, ms: int, time: float) -> _Snapshot:
+        answer = await frame.evaluate(
+            "request => globalThis.__appyard__?.observe(request)",
+            {"ms": ms, "time": time, "ref": self._next_ref},
+        )
+        try:
+            snapshot = _Snapshot.model_validate_json(answer)
+        except ValidationError:
+            return _Snapshot()  # Chromium's own pages, such as its image viewer, lack our script.
+        self._counters.add(snapshot.counts)
+        self._next_ref = max(self._next_ref, snapshot.next_ref)
+        return snapshot
 
 
 async def _path_to(frame: Frame) -> tuple[str, ...] | None:

@@ -3,24 +3,33 @@
 import base64
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Self
 
 import anyio
-from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Page
+from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Page, ViewportSize
 
-from ..records.actions import Action, Navigate, Wait
+from ..records.actions import Action, FillForm, Navigate, Press, Wait
 from ..records.coverage import CoverageMap
 from ..records.faults import HarnessFault
+from ..records.result import Conditions
 from ..records.settings import Settings
-from ..records.trace import Observation, Outcome, View
-from .acting import NotPerformed, act
-from .counters import Counters, runtime_script
+from ..records.trace import Events, Observation, Outcome
+from ..records.view import Control, View
+from .acting import act
+from .aiming import NotPerformed
+from .counters import Counters
 from .events import Listener, Locate
-from .observing import collect_counts, observe
+from .observing import Observer
 from .outside import Answer, Outside
+from .scripts import init_script
+
+WINDOW: ViewportSize = {"width": 1280, "height": 800}
+STEP_MS = 500
+"""How far a step moves our clock: enough for a debounce, and too little to miss a toast."""
 
 _MAX_PAGES = 8
+_MAX_WORKER_WAIT_MS = 2000
+_MAX_REAL_WAIT_MS = 60_000
 _REQUEST_WAIT = 3
 
 
@@ -32,17 +41,21 @@ class Site:
     coverage_map: CoverageMap | None
     answer: Answer
     locate: Locate
+    conditions: Conditions
 
 
 class Session:
     def __init__(self, context: BrowserContext, site: Site, settings: Settings) -> None:
         self.url = site.url
+        self.site = site
         self.status: int | None = None
         """The HTTP status that the first page was last served with."""
         self._context = context
         self._settings = settings
         self._outside = Outside(site.answer)
         self._counters = Counters(site.coverage_map.counters if site.coverage_map else 0)
+        self._observer = Observer(self._counters)
+        self._real_time = site.conditions.clock_start is None
         self._listener = Listener(context, self._counters, site.locate)
         self._devtools: dict[Page, CDPSession] = {}
         self._crashed: set[Page] = set()
@@ -52,18 +65,32 @@ class Session:
     async def open(cls, browser: Browser, site: Site, settings: Settings) -> Self:
         """A fresh context with a blank page. It ends with the browser."""
         context = await browser.new_context(
-            viewport={"width": 1280, "height": 800},
+            viewport=WINDOW,
             locale="en-US",
             timezone_id="UTC",
             permissions=["clipboard-read", "clipboard-write"],
         )
         session = cls(context, site, settings)
-        scripts = [Path(__file__).with_name("page.js").read_text()]
-        scripts += [runtime_script(site.coverage_map)] if site.coverage_map else []
-        await context.add_init_script("\n".join(scripts))
+        await context.add_init_script(init_script(site.coverage_map, site.conditions))
         await session._outside.attach(context, settings.live_hosts if settings.live_assets else ())
         await context.new_page()
         return session
+
+    async def afresh(self) -> Self:
+        """Ends this visit, and begins another with nothing stored."""
+        browser = self._context.browser
+        assert browser
+        with anyio.move_on_after(5), suppress(Error):
+            await self._context.close()
+        return await self.open(browser, self.site, self._settings)
+
+    async def visit(self, url: str) -> bool:
+        """Makes `url` the first page and opens it. Says whether it loaded."""
+        self.url = url
+        if "#" in url:  # Or the browser might only scroll.
+            await self.page.goto("about:blank")
+        seen = await self.perform(Navigate(action="open"))
+        return seen.outcome == "done" and (self.status or 200) < 400
 
     @property
     def page(self) -> Page:
@@ -72,19 +99,22 @@ class Session:
 
     async def perform(self, action: Action, patience: float = 2) -> Observation:
         """Does the action, lets the page settle, and looks at it. Always returns by a deadline."""
-        started = anyio.current_time()
+        self._listener.action = action
+        before = self._listener.requests, len(self._context.pages)
         is_load = isinstance(action, Navigate)
         allowed = self._settings.load_timeout if is_load else self._settings.step_timeout
-        if isinstance(action, Wait):
-            await anyio.sleep(action.ms / 1000)
         outcome: Outcome = "done"
-        detail = view = None
+        detail = view = target = None
+        if isinstance(action, Wait):
+            detail = await self._wait(action.ms)
+        allowed += action.hold_ms / 1000 if isinstance(action, Press) else 0
+        allowed *= len(action.fields) if isinstance(action, FillForm) else 1
         with self._outside.deadline(allowed + (0 if is_load else patience)):
             try:
-                await self._do(action, patience)
+                target = await self._do(action, patience)
             except (NotPerformed, Error) as error:
                 outcome, detail = "not_performed", str(error).splitlines()[0]
-            view = await self._look()
+            view = await self._look(action.ms if isinstance(action, Wait) else STEP_MS)
         self._outside.check()
         if self._crashed:
             outcome, detail = "crashed", "the page crashed, most likely out of memory"
@@ -92,35 +122,47 @@ class Session:
             outcome = "hung"
             detail = f"the page did not respond for {allowed:g} s, as in an endless loop"
             view = await self._interrupt()
+        events = await self._listener.take()
+        is_quiet = before == (self._listener.requests, len(self._context.pages))
+        is_quiet = is_quiet and events == Events() and not self._observer.has_changed
         return Observation(
             outcome=outcome,
             detail=detail,
+            target=target,
+            responded=not (target and is_quiet and not target.frame),
             view=view,
-            events=await self._listener.take(),
+            events=events,
             counts=self._counters.take(),
-            seconds=anyio.current_time() - started,
         )
+
+    async def _wait(self, ms: int) -> str | None:
+        """Sleeps for what our clock doesn't reach, and says if that was cut short."""
+        if self._real_time:
+            await anyio.sleep(min(ms, _MAX_REAL_WAIT_MS) / 1000)
+            return "waited 60 s, the most in real time" if ms > _MAX_REAL_WAIT_MS else None
+        if self.page.workers or self._context.service_workers:
+            await anyio.sleep(min(ms, _MAX_WORKER_WAIT_MS) / 1000)
+        return None
 
     async def screenshot(self) -> bytes | None:
         """A JPEG of the viewport, or None if the page won't draw."""
         with anyio.move_on_after(self._settings.step_timeout), suppress(Error):
-            devtools = await self._devtools_of(self.page)
+            devtools = await self.devtools()
             shot = await devtools.send("Page.captureScreenshot", {"format": "jpeg", "quality": 70})
             return base64.b64decode(shot["data"])
         return None
 
-    async def _do(self, action: Action, patience: float) -> None:
+    async def _do(self, action: Action, patience: float) -> Control | None:
         # Only a session that was attached beforehand can break into an endless loop.
-        await self._devtools_of(self.page)
+        devtools = await self.devtools()
         if not isinstance(action, Navigate):
-            await act(self.page, action, patience)
-        elif action.action == "open":
+            return await act(self.page, action, patience, real_time=self._real_time)
+        if action.action == "open":
             response = await self.page.goto(self.url, wait_until="commit", timeout=0)
             self.status = response.status if response else self.status
         elif action.action == "reload":
             await self.page.reload(wait_until="commit", timeout=0)
         elif action.action == "back":
-            devtools = await self._devtools_of(self.page)
             history = await devtools.send("Page.getNavigationHistory")
             if all(
                 e["url"] == "about:blank" for e in history["entries"][: history["currentIndex"]]
@@ -131,26 +173,29 @@ class Session:
             await self.page.close()
         else:
             raise NotPerformed("no popup is open")
+        return None
 
-    async def _look(self) -> View | None:
+    async def _look(self, ms: int) -> View | None:
         """Looks again while the page is navigating or waiting for requests."""
         rounds = 0
+        # Answers come before time passes, so that their order doesn't depend on the machine.
+        await self._listener.requests_end(self._outside.deadline(_REQUEST_WAIT))
         while not self._crashed:
             self._check_browser()
             if not self._context.pages:
                 await (await self._context.new_page()).goto(self.url, timeout=0)
             page = self.page
             try:
-                view = await observe(page, self._counters, is_popup=len(self._context.pages) > 1)
+                view = await self._observer.observe(page, ms, is_popup=len(self._context.pages) > 1)
             except Error:
                 await anyio.sleep(0.02)
                 continue
-            rounds += 1
+            rounds, ms = rounds + 1, STEP_MS
             deadline = self._outside.deadline(_REQUEST_WAIT)
             was_loading = rounds <= 3 and await self._listener.requests_end(deadline)
             if not was_loading and page in self._context.pages[-1:]:
                 for other in self._context.pages[:-1]:
-                    await collect_counts(other, self._counters)
+                    await self._observer.collect_counts(other)
                 return view
         return None
 
@@ -160,7 +205,7 @@ class Session:
             for devtools in list(self._devtools.values()):
                 with suppress(Error):
                     await devtools.send("Runtime.terminateExecution")
-            return await self._look()
+            return await self._look(0)
         self._check_browser()
         return None
 
@@ -168,7 +213,8 @@ class Session:
         if not (self._context.browser and self._context.browser.is_connected()):
             raise HarnessFault("browser", "the browser's container ended")
 
-    async def _devtools_of(self, page: Page) -> CDPSession:
+    async def devtools(self) -> CDPSession:
+        page = self.page
         if page not in self._devtools:
             self._devtools[page] = await self._context.new_cdp_session(page)
         return self._devtools[page]

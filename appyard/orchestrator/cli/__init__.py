@@ -11,6 +11,7 @@ from .clean import clean
 from .detect import detect
 from .doctor import doctor
 from .images import images
+from .replay import replay
 from .run import run
 from .terminal import say
 
@@ -24,7 +25,7 @@ class _Commands(click.Group):
             ctx.exit(2 if isinstance(error, InputError) else 1)
 
 
-@click.group(cls=_Commands, commands=[run, detect, doctor, images, clean])
+@click.group(cls=_Commands, commands=[run, detect, replay, doctor, images, clean])
 @click.version_option(package_name="appyard")
 def main() -> None:
     """Evaluate model-generated web apps by running them."""

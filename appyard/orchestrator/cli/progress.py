@@ -62,7 +62,9 @@ class Progress:
 
 
 def print_summary(results: list[Result], out: Console) -> None:
-    rows = table("app", "stack", "status", "functions", "statements", "states", "errors", "seconds")
+    rows = table(
+        "app", "stack", "status", "functions", "statements", "states", "findings", "seconds"
+    )
     for column in rows.columns[3:]:
         column.justify = "right"
     results = sorted(results, key=lambda result: result.id)
@@ -76,12 +78,23 @@ def print_summary(results: list[Result], out: Console) -> None:
             _share(coverage.functions if coverage else None),
             _share(coverage.statements if coverage else None),
             str(result.states),
-            str(len(result.errors)),
+            str(len(result.findings)),
             f"{sum(result.timings.values()):.1f}",
         )
     out.print(rows, "")
     for result in (result for result in results if result.reason):
         out.print(text(f"{result.id}: {result.reason}"), soft_wrap=True)
+    for result in results:
+        if (checked := result.verification) and (at := checked.difference):
+            line = f"{result.id}: {checked.verdict} at step {at.step}: {at.what} {at.detail}"
+            out.print(text(line), soft_wrap=True)
+    if verdicts := Counter(r.verification.verdict for r in results if r.verification):
+        out.print(f"Without counters: {', '.join(f'{n} {v}' for v, n in verdicts.items())}.")
+    if used := [u for r in results if r.exploration for u in r.exploration.usage.values()]:
+        tokens = sum(usage.input_tokens + usage.output_tokens for usage in used)
+        costs = [usage.cost for usage in used if usage.cost is not None]
+        cost = f"${sum(costs):.2f}" if len(costs) == len(used) else "at an unknown price"
+        out.print(f"{sum(usage.calls for usage in used)} model calls, {tokens:,} tokens, {cost}.")
     counts = ", ".join(f"{n} {status}" for status, n in Counter(r.status for r in results).items())
     tallies = [r.coverage.functions for r in results if r.coverage and r.coverage.functions.total]
     middle = median(t.covered / t.total for t in tallies) if tallies else None

@@ -5,18 +5,20 @@ import sys
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import anyio
 import click
 
 from ..batch.batch import Batch
+from ..batch.explorers import choose_explorers
 from ..concurrency import task_group
 from ..intake.find import find_apps
 from ..intake.json_lines import read_script, read_tasks
 from ..records.app import App
+from ..records.faults import InputError
 from ..records.run_folder import RunFolder
-from ..records.settings import Settings, load_settings
+from ..records.settings import Effort, ExplorerName, Settings, load_settings
 from ..sandbox.yard import open_yard
 from .progress import Progress, print_summary
 from .terminal import console, json_option, layout_option, paths_argument, say
@@ -31,8 +33,20 @@ INTERRUPTED = 130
 @click.option("--tasks", metavar="FILE", help="Requirements and criteria, kept with each app.")
 @click.option("--jobs", type=int, help="Apps at once.  [default: from the engine's size]")
 @click.option("--steps", type=int, help="Actions per app.  [default: 100]")
-@click.option("--seed", type=int, help="Seeds the explorer.  [default: 0]")
-@click.option("--explorer", type=click.Choice(["random"]), help="Who picks the actions.")
+@click.option("--seed", type=int, help="Seeds the explorer and the page.  [default: 0]")
+@click.option(
+    "--explorer",
+    type=click.Choice(get_args(ExplorerName)),
+    help="Who picks the actions.  [default: guided]",
+)
+@click.option("--model", metavar="NAME", help="The llm explorer's tester, as provider:name.")
+@click.option("--adviser", metavar="NAME", help="Its adviser.  [default: the same model]")
+@click.option("--guidance/--no-guidance", default=None, help="Whether the tester gets hints.")
+@click.option("--reasoning-effort", type=click.Choice(get_args(Effort)), help="For the models.")
+@click.option("--verify", is_flag=True, default=None, help="Replay each trace without counters.")
+@click.option(
+    "--audit/--no-audit", default=None, help="Whether to run axe-core and the phone-width check."
+)
 @click.option("--script", metavar="FILE", help="Follow these actions in place of an explorer.")
 @layout_option
 @click.option(
@@ -42,11 +56,14 @@ INTERRUPTED = 130
 def run(paths: Sequence[str], as_json: bool, **flags: Any) -> None:
     """Run each app under PATH in a sandbox, and keep the evidence."""
     settings = load_settings(**flags)
-    with find_apps([Path(path) for path in paths], settings.layout) as apps:
+    if flags["model"] and settings.explorer != "llm":
+        raise InputError("--model is for --explorer llm")
+    places = [Path(path) for path in paths]
+    with find_apps(places, settings.layout) as apps:
         out = settings.out or _default_out(apps, settings)
         progress = Progress(len(apps), as_json=as_json)
         with progress.live:
-            anyio.run(_run, apps, out, settings, progress)
+            anyio.run(_run, places, apps, out, settings, progress)
 
     results = progress.results
     if results:
@@ -58,10 +75,13 @@ def run(paths: Sequence[str], as_json: bool, **flags: Any) -> None:
     sys.exit(any(result.status in ("harness_failed", "unsupported") for result in results))
 
 
-async def _run(apps: list[App], out: Path, settings: Settings, progress: Progress) -> None:
+async def _run(
+    paths: list[Path], apps: list[App], out: Path, settings: Settings, progress: Progress
+) -> None:
     tasks = read_tasks(settings.tasks) if settings.tasks else {}
     script = read_script(settings.script) if settings.script else None
     RunFolder.check_free(out)
+    explorers = await choose_explorers(settings, script)
     # The handlers stay in place through teardown, so that a second Ctrl-C can't cut it short.
     with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
         async with task_group(wait=False) as background:
@@ -73,8 +93,8 @@ async def _run(apps: list[App], out: Path, settings: Settings, progress: Progres
 
             background.start_soon(stop_on_signal)
             async with open_yard(settings, progress.say) as yard:
-                folder = RunFolder.create(out, settings)
-                await Batch(yard, folder, tasks, script, progress).run(apps)
+                folder = RunFolder.create(out, settings, paths)
+                await Batch(yard, folder, tasks, explorers, progress).run(apps)
 
 
 def _default_out(apps: list[App], settings: Settings) -> Path:

@@ -1,1 +1,1 @@
-"""Explorers see the page and choose the next action. They never see source or criteria."""
+"""Explorers see the page and choose the next action. None of them sees the criteria."""

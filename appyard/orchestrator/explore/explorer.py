@@ -1,27 +1,51 @@
 """The seam between an explorer and the rest."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import Protocol
+from dataclasses import dataclass
+from typing import ClassVar
 
 from ..records.actions import Action
-from ..records.trace import View
+from ..records.result import Exploration
+from ..records.trace import Observation
+from ..records.view import View
 
 
-class Explorer(Protocol):
-    patience: float
+@dataclass(frozen=True)
+class Turn:
+    """What the last step did."""
+
+    step: int
+    seen: Observation
+    view: View
+    state: str
+    is_progress: bool
+    """It ran a new statement or, where there is no coverage, it reached a new state."""
+    is_real_time: bool
+
+
+class Explorer(ABC):
+    name: ClassVar[str]
+    patience: ClassVar[float] = 0.1
     """How many seconds to wait for an element that isn't ready."""
 
-    async def choose(self, view: View) -> Action | None:
-        """The next action, or None to stop."""
+    @abstractmethod
+    async def choose(self, turn: Turn) -> Action | str:
+        """The next action, or the reason to stop."""
+
+    async def close(self, turn: Turn) -> None:  # noqa: B027
+        """Called after the last step, unless the explorer itself chose to stop."""
+
+    def report(self, ended: str) -> Exploration:
+        return Exploration(explorer=self.name, ended=ended)
 
 
-class ScriptExplorer:
-    """Follows a script to its end."""
-
+class ScriptExplorer(Explorer):
+    name = "script"
     patience = 3.0
 
     def __init__(self, actions: Iterable[Action]) -> None:
         self._actions = iter(actions)
 
-    async def choose(self, view: View) -> Action | None:
-        return next(self._actions, None)
+    async def choose(self, turn: Turn) -> Action | str:
+        return next(self._actions, "the script ended")

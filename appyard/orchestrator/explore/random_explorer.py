@@ -4,7 +4,8 @@ import random
 from collections import Counter
 
 from ..records.actions import Action, Click, Fill, Navigate, Press, Scroll, Select
-from ..records.trace import Control, View
+from ..records.view import Control, View
+from .explorer import Explorer, Turn
 
 _VALUES = {
     "number": ("1", "5", "25", "100"),
@@ -22,11 +23,12 @@ _VALUES = {
 }
 _TEXT = ("Sample text", "a", "42", "Weekly plan")
 _KEYS = ("Enter", "Escape", "Space", "ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown")
+_CLICKED = ("click", "select", "checkbox", "radio", "file", "canvas", "region")
 _OTHER_ACTIONS = 0.1
 
 
-class RandomExplorer:
-    patience = 0.3
+class RandomExplorer(Explorer):
+    name = "random"
 
     def __init__(self, seed: int) -> None:
         self._random = random.Random(seed)
@@ -34,7 +36,8 @@ class RandomExplorer:
         self._first_url: str | None = None
         self._has_filled = False
 
-    async def choose(self, view: View) -> Action:
+    async def choose(self, turn: Turn) -> Action:
+        view = turn.view
         self._first_url = self._first_url or view.url
         has_filled, self._has_filled = self._has_filled, False
         if has_filled and self._random.random() < 0.4:
@@ -53,7 +56,7 @@ class RandomExplorer:
             return Select(
                 selector=selector, frame=frame, value=self._random.choice(control.options)
             )
-        if control.kind in ("click", "select"):
+        if control.kind in _CLICKED:
             return Click(selector=selector, frame=frame)
         self._has_filled = True
         text = self._random.choice(_VALUES.get(control.kind, _TEXT))

@@ -1,32 +1,58 @@
-"""The action vocabulary, shared by scripts, explorers and traces."""
+"""The action vocabulary, shared by scripts, explorers and traces. docs/actions.md describes it."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field, TypeAdapter
+from pydantic import ConfigDict, Field, SerializerFunctionWrapHandler, TypeAdapter, model_serializer
 
 from .base import Record
+
+Fraction = Annotated[float, Field(ge=0, le=1)]
+Spot = tuple[Fraction, Fraction]
+"""A place in an element: how far across it, and how far down."""
+FileKind = Literal["csv", "json", "png", "jpeg", "pdf", "txt"]
+
+DAY_MS = 24 * 3600 * 1000
 
 
 class BaseAction(Record):
     # People write these by hand, and a misspelt field must not pass unnoticed.
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
+    dialog: Literal["accept", "dismiss"] = "accept"
+    """How to answer an alert, a confirm or a prompt that the action brings up."""
+    dialog_text: str | None = None
 
-class OnElement(BaseAction):
-    selector: str = Field(min_length=1)
+    @model_serializer(mode="wrap")
+    def _as_in_a_script(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        fields, values = type(self).model_fields, serialize(self)
+        given = [name for name in values if getattr(self, name) != fields[name].default]
+        return {name: values[name] for name in ["action", *given] if name in values}
+
+
+class InFrame(BaseAction):
     frame: tuple[str, ...] = ()
     """Selectors of the iframes that hold the element, outermost first."""
 
 
+class OnElement(InFrame):
+    selector: str = Field(min_length=1)
+
+
 class Click(OnElement):
-    action: Literal["click"] = "click"
+    """`download` is a click that waits for a file."""
+
+    action: Literal["click", "double_click", "right_click", "download"] = "click"
+    at: Spot | None = None
 
 
 class Hover(OnElement):
     action: Literal["hover"] = "hover"
+    at: Spot | None = None
 
 
 class Fill(OnElement):
+    """Also sets sliders, dates, times and colours."""
+
     action: Literal["fill"] = "fill"
     text: str
 
@@ -36,19 +62,67 @@ class Select(OnElement):
     value: str
 
 
-class Press(BaseAction):
+class Check(OnElement):
+    action: Literal["check"] = "check"
+    checked: bool = True
+
+
+class FillForm(BaseAction):
+    """Fills the fields of one form, and doesn't submit it."""
+
+    action: Literal["fill_form"] = "fill_form"
+    fields: tuple[Annotated[Fill | Select | Check, Field(discriminator="action")], ...] = Field(
+        min_length=1
+    )
+
+
+class Press(InFrame):
     action: Literal["press"] = "press"
     key: str = Field(min_length=1)
+    selector: str | None = None
+    """What to focus first. `body` takes the focus away from any field."""
+    hold_ms: int = Field(0, ge=0, le=60_000)
 
 
-class Scroll(BaseAction):
+class Type(BaseAction):
+    """Key by key, into whatever has the focus."""
+
+    action: Literal["type"] = "type"
+    text: str = Field(min_length=1, max_length=1000)
+
+
+class Scroll(InFrame):
     action: Literal["scroll"] = "scroll"
     dy: int = 600
+    selector: str | None = None
+
+
+class Drag(OnElement):
+    action: Literal["drag"] = "drag"
+    to: str = Field(min_length=1)
+
+
+class Stroke(OnElement):
+    action: Literal["stroke"] = "stroke"
+    points: tuple[Spot, ...] = Field(((0.3, 0.3), (0.5, 0.6), (0.7, 0.4)), min_length=2)
+
+
+class Upload(OnElement):
+    """Clicks, and gives the file chooser a generated file."""
+
+    action: Literal["upload"] = "upload"
+    file: FileKind
+
+
+class Resize(BaseAction):
+    action: Literal["resize"] = "resize"
+    width: int = Field(ge=200, le=4000)
+    height: int = Field(800, ge=200, le=4000)
 
 
 class Wait(BaseAction):
     action: Literal["wait"] = "wait"
-    ms: int = Field(ge=0)
+    ms: int = Field(ge=0, le=366 * DAY_MS)
 
 
 class Navigate(BaseAction):
@@ -57,7 +131,30 @@ class Navigate(BaseAction):
     action: Literal["open", "back", "reload", "close"]
 
 
+class Skip(BaseAction):
+    """A step that an explorer lost, as by naming an element that isn't there."""
+
+    action: Literal["skip"] = "skip"
+    reason: str
+
+
 Action = Annotated[
-    Click | Hover | Fill | Select | Press | Scroll | Wait | Navigate, Field(discriminator="action")
+    Click
+    | Hover
+    | Fill
+    | Select
+    | Check
+    | FillForm
+    | Press
+    | Type
+    | Scroll
+    | Drag
+    | Stroke
+    | Upload
+    | Resize
+    | Wait
+    | Navigate
+    | Skip,
+    Field(discriminator="action"),
 ]
 ACTION: TypeAdapter[Action] = TypeAdapter(Action)

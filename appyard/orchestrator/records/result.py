@@ -1,6 +1,9 @@
 """`result.json`, which is also the `--json` line."""
 
+from datetime import datetime
 from typing import Literal
+
+from pydantic import JsonValue
 
 from .app import Stack
 from .base import Record
@@ -24,6 +27,81 @@ class Adjustment(Record):
     detail: str
 
 
+class Conditions(Record):
+    """What a replay needs to be the same."""
+
+    seed: int = 0
+    clock_start: datetime | None = None
+    """None where the app kept real time."""
+
+
+FindingKind = Literal[
+    "uncaught_error",
+    "dead_control",
+    "blank_page",
+    "hang",
+    "crash",
+    "broken_link",
+    "broken_asset",
+    "overflow",
+    "accessibility",
+]
+
+
+class Finding(Record):
+    """A defect that needs no judge."""
+
+    kind: FindingKind
+    step: int
+    message: str
+    where: str | None = None
+    """A selector, a URL, or `path:line`."""
+    screenshot: str | None = None
+
+
+class Difference(Record):
+    """The first step at which a replay left the trace."""
+
+    step: int
+    what: Literal["outcome", "errors", "state"]
+    detail: str
+
+
+class Verification(Record):
+    verdict: Literal["same", "differs", "unstable"]
+    """`unstable` means that the app doesn't repeat itself, with or without counters."""
+    difference: Difference | None = None
+
+
+class Usage(Record):
+    """What one model was asked for, over one app."""
+
+    model: str
+    settings: dict[str, JsonValue] = {}
+    calls: int = 0
+    input_tokens: int = 0
+    cached_tokens: int = 0
+    """Those of the input tokens that were read from the provider's cache."""
+    output_tokens: int = 0
+    cost: float | None = None
+    """In US dollars. None if the model's prices aren't known."""
+
+
+class Hint(Record):
+    step: int
+    text: str
+
+
+class Exploration(Record):
+    explorer: str
+    ended: str
+    """Why it stopped."""
+    summary: str | None = None
+    hints: list[Hint] = []
+    usage: dict[str, Usage] = {}
+    """By role: `tester` and `adviser`."""
+
+
 class Result(Record):
     format: int = FORMAT
     id: str
@@ -38,7 +116,11 @@ class Result(Record):
     server_coverage: Coverage | None = None
     excluded: list[Excluded] = []
     errors: list[AppError] = []
+    findings: list[Finding] = []
     adjustments: list[Adjustment] = []
+    conditions: Conditions | None = None
+    exploration: Exploration | None = None
+    verification: Verification | None = None
     steps: int = 0
     states: int = 0
     timings: dict[str, float] = {}

@@ -2,32 +2,45 @@
 
 import secrets
 import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import orjson
+from pydantic import ValidationError
 
-from .base import Record
+from .base import Record, explain
 from .faults import InputError
 from .result import FORMAT, Result
 from .settings import Settings
-from .trace import Step
+from .trace import Graph, Step
 
 RUN_FILE = "appyard-run.json"
+
+R = TypeVar("R", bound=Record)
 
 
 class RunInfo(Record):
     format: int = FORMAT
     version: str
     started: datetime
+    paths: list[Path] = []
+    layout: str | None = None
     explorer: str
     steps: int
     seed: int
     strict_build: bool
     live_assets: bool
+
+
+def _parse(kind: type[R], data: bytes, place: object) -> R:
+    try:
+        return kind.model_validate_json(data)
+    except ValidationError as error:
+        raise InputError(f"{place} is damaged: {explain(error)}") from None
 
 
 def write_atomically(path: Path, data: bytes) -> None:
@@ -63,12 +76,24 @@ class AppFolder:
         with (self.path / "trace.jsonl").open("ab") as trace:
             trace.write(step.model_dump_json().encode() + b"\n")
 
+    def read(self, name: str) -> bytes:
+        path = self.path / name
+        if not path.resolve().is_relative_to(self.path.resolve()):
+            raise InputError(f"{name} lies outside {self.path}")
+        try:
+            return path.read_bytes()
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}") from None
+
     def result(self) -> Result:
-        return Result.model_validate_json((self.path / "result.json").read_bytes())
+        return _parse(Result, self.read("result.json"), self.path / "result.json")
+
+    def graph(self) -> Graph:
+        return _parse(Graph, self.read("graph.json"), self.path / "graph.json")
 
     def trace(self) -> list[Step]:
-        lines = (self.path / "trace.jsonl").read_bytes().splitlines()
-        return [Step.model_validate_json(line) for line in lines]
+        lines = enumerate(self.read("trace.jsonl").splitlines(), 1)
+        return [_parse(Step, line, f"{self.path}/trace.jsonl, line {n}") for n, line in lines]
 
 
 @dataclass(frozen=True)
@@ -81,11 +106,13 @@ class RunFolder:
             raise InputError(f"{path} exists and is not an empty folder; give --out a new one")
 
     @classmethod
-    def create(cls, path: Path, settings: Settings) -> Self:
+    def create(cls, path: Path, settings: Settings, paths: Sequence[Path] = ()) -> Self:
         cls.check_free(path)
         info = RunInfo(
             version=version("appyard"),
             started=datetime.now(UTC),
+            paths=[path.absolute() for path in paths],
+            layout=settings.layout,
             explorer="script" if settings.script else settings.explorer,
             steps=settings.steps,
             seed=settings.seed,
@@ -97,6 +124,15 @@ class RunFolder:
         except OSError as error:
             raise InputError(f"can't write the run folder {path}: {error.strerror}") from None
         return cls(path)
+
+    def info(self) -> RunInfo:
+        if not (self.path / RUN_FILE).is_file():
+            raise InputError(f"{self.path} is not a run folder: it has no {RUN_FILE}")
+        return _parse(RunInfo, (self.path / RUN_FILE).read_bytes(), self.path / RUN_FILE)
+
+    def app_ids(self) -> list[str]:
+        """Those of the finished apps."""
+        return sorted(path.parent.name for path in self.path.glob("apps/*/result.json"))
 
     def app(self, app_id: str) -> AppFolder:
         return AppFolder(self.path / "apps" / app_id)

@@ -3,13 +3,20 @@
 import difflib
 import os
 import tomllib
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, ValidationError, field_validator
-from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
+from pydantic import ConfigDict, Field, JsonValue, ValidationError, field_validator
+from pydantic_settings import (
+    BaseSettings,
+    EnvSettingsSource,
+    NoDecode,
+    SettingsConfigDict,
+    SettingsError,
+)
 
-from .base import explain
+from .base import Record, explain
 from .faults import InputError
 from .text import decode
 
@@ -18,6 +25,20 @@ FILE = Path("appyard.toml")
 
 def _default_home() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "appyard"
+
+
+class Price(Record):
+    """US dollars for a million tokens."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+    cached: float | None = Field(None, ge=0)
+
+
+ExplorerName = Literal["guided", "random", "llm"]
+Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 
 
 class Settings(BaseSettings):
@@ -29,10 +50,14 @@ class Settings(BaseSettings):
     tasks: Path | None = None
     script: Path | None = None
     layout: str | None = None
-    explorer: Literal["random"] = "random"
+    explorer: ExplorerName = "guided"
     steps: int = Field(100, ge=0)
     seed: int = 0
     jobs: int | None = Field(None, ge=1)
+    verify: bool = False
+    audit: bool = True
+    real_time: bool = False
+    clock_start: datetime | None = None
     strict_build: bool = False
     live_assets: bool = False
     live_hosts: Annotated[tuple[str, ...], NoDecode] = (
@@ -41,6 +66,18 @@ class Settings(BaseSettings):
         *("images.unsplash.com", "picsum.photos", "fastly.picsum.photos", "placehold.co"),
         *("i.pravatar.cc", "upload.wikimedia.org"),
     )
+
+    model: str | None = None
+    adviser: str | None = None
+    guidance: bool = True
+    reasoning_effort: Effort | None = None
+    model_settings: dict[str, JsonValue] = {}
+    prices: dict[str, Price] = {}
+    model_calls: int = Field(8, ge=1)
+    model_retries: int = Field(6, ge=0)
+    model_timeout: float = Field(300, gt=0)
+    token_budget: int = Field(3_000_000, ge=1)
+    context_tokens: int = Field(32_000, ge=1000)
 
     install_timeout: float = Field(600, gt=0)
     build_timeout: float = Field(900, gt=0)
@@ -69,6 +106,8 @@ def load_settings(**flags: Any) -> Settings:
     given = {name: value for name, value in flags.items() if value is not None}
     try:
         return Settings(**{**_read_file(), **EnvSettingsSource(Settings)(), **given})
+    except SettingsError as error:
+        raise InputError(f"an APPYARD_* variable must be JSON: {error}") from None
     except ValidationError as error:
         where = f"a flag, an APPYARD_* variable or {FILE}"
         raise InputError(f"bad setting in {where}: {explain(error)}") from None

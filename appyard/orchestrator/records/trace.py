@@ -1,32 +1,13 @@
-"""What an explorer sees, and what each step leaves in the trace."""
+"""What each step leaves in the trace, and the graph that the steps make."""
 
 from typing import Literal
 
 from .actions import Action
 from .base import Record
 from .coverage import Coverage
+from .view import Control, View
 
 Outcome = Literal["done", "not_performed", "hung", "crashed"]
-
-
-class Control(Record):
-    """A visible, enabled element that a user could act on."""
-
-    selector: str
-    frame: tuple[str, ...] = ()
-    kind: str
-    """`click`, `select`, `textarea`, or an input's type."""
-    label: str
-    options: tuple[str, ...] = ()
-
-
-class View(Record):
-    """The page after a step."""
-
-    url: str
-    dom: str
-    controls: tuple[Control, ...]
-    is_popup: bool = False
 
 
 class PageError(Record):
@@ -35,13 +16,24 @@ class PageError(Record):
     """`path:line` in the author's source, where it is known."""
 
 
+class FailedRequest(Record):
+    url: str
+    kind: str
+    """The browser's resource type: `document`, `script`, `image` and so on."""
+    status: int | None = None
+    error: str | None = None
+
+
 class Events(Record):
     """What the browser reported during one step."""
 
     errors: list[PageError] = []
     console: list[str] = []
     dialogs: list[str] = []
-    failed_requests: list[str] = []
+    failed_requests: list[FailedRequest] = []
+    downloads: list[str] = []
+    file_choosers: list[str] = []
+    """What each one accepts."""
 
 
 class Observation(Record):
@@ -49,11 +41,21 @@ class Observation(Record):
 
     outcome: Outcome
     detail: str | None = None
+    target: Control | None = None
+    responded: bool = True
+    """False if an action on an element set off no change, event or request."""
     view: View | None
     """None if the page is past answering."""
     events: Events
     counts: dict[int, int]
-    seconds: float
+
+
+class Gain(Record):
+    """How much ran for the first time."""
+
+    functions: int = 0
+    statements: int = 0
+    branches: int = 0
 
 
 class Step(Events):
@@ -64,22 +66,35 @@ class Step(Events):
     outcome: Outcome
     """`not_performed` is our failure to act; `hung` and `crashed` are the app's."""
     detail: str | None = None
+    target: Control | None = None
+    responded: bool = True
     url: str
     state: str | None
+    is_blank: bool = False
     counts: dict[int, int] = {}
     """How far each counter rose in this step. Unchanged counters are left out."""
+    gained: Gain | None = None
     coverage: Coverage | None
     """The totals so far."""
     seconds: float
 
 
+class CanvasFrame(Record):
+    step: int
+    screenshot: str
+
+
 class State(Record):
     id: str
+    key: str
+    """A digest of what makes the state, the same in any run."""
     url: str
     first_step: int
     dom: str
     screenshot: str | None
     """This and `dom` are paths inside the app's folder of the run."""
+    frames: list[CanvasFrame] = []
+    """Later pictures of the same state, where a canvas looked different."""
 
 
 class Edge(Record):

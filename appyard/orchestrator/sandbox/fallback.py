@@ -55,7 +55,7 @@ async def _open(
         plain = await stack.enter_async_context(open_sandbox(yard, app, "black_box", journal))
     except AppFault as fault:
         # Where both fail alike, the counters may have shown where.
-        if trouble.startswith(f"{fault}, at "):
+        if trouble and trouble.startswith(f"{fault}, at "):
             raise AppFault(fault.stage, trouble.partition(": ")[2]) from fault
         raise
     return plain, f"{trouble} (only when instrumented)"
@@ -84,6 +84,5 @@ def _fatal_error(opening: Observation) -> str | None:
     if not opening.view or not opening.events.errors:
         return None
     body = opening.view.dom.partition("<body")[2]
-    is_blank = not opening.view.controls and not re.search(r"(?m)^[^<\n]", body.partition("\n")[2])
-    is_dead = is_blank or _ERROR_PAGE.search(body)
+    is_dead = opening.view.is_blank or _ERROR_PAGE.search(body)
     return "; ".join(error.message for error in opening.events.errors) if is_dead else None

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from anyio.abc import ByteStream
 
@@ -11,7 +12,8 @@ from ..browser.session import Session, Site
 from ..engine.container import BROWSER_USER, ContainerSpec
 from ..records.actions import Navigate
 from ..records.faults import AppFault, Unsupported
-from ..records.result import Mode
+from ..records.result import Conditions, Mode
+from ..records.settings import Settings
 from ..records.trace import Observation
 from .journal import Journal, gist
 from .prepare import Prepared
@@ -45,7 +47,8 @@ async def open_sandbox(
         with journal.stage("browser"):
             browser = await stack.enter_async_context(yard.driver.launch(start_chromium))
             mirror = Mirror(yard.settings, yard.packages, yard.converter, journal.adjust)
-            site = Site(server.url, server.coverage_map, mirror.answer, server.locate)
+            conditions = _conditions(yard.settings, server)
+            site = Site(server.url, server.coverage_map, mirror.answer, server.locate, conditions)
             session = await Session.open(browser, site, yard.settings)
         with journal.stage("load"):
             opening = await session.perform(Navigate(action="open"))
@@ -59,3 +62,11 @@ async def open_sandbox(
             detail = f": {gist(log)}" if log and session.status >= 500 else ""
             raise AppFault("load", f"the first page answered {session.status}{detail}", log)
         yield Sandbox(server, session, opening)
+
+
+def _conditions(settings: Settings, server: Server) -> Conditions:
+    """A page must agree with its server about the time, and we can't move the server's."""
+    if server.is_apps_own or settings.real_time:
+        return Conditions(seed=settings.seed)
+    start = settings.clock_start or datetime.now(UTC).replace(microsecond=0)
+    return Conditions(seed=settings.seed, clock_start=start.replace(tzinfo=start.tzinfo or UTC))

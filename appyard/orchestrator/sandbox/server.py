@@ -45,6 +45,7 @@ class _Served(Record):
     url: str | None = Field(None, pattern=r"^http://localhost:\d+/")
     exit: Exit | None = None
     has_files: bool
+    has_server: bool
 
 
 _BUILT = TypeAdapter(_Built)
@@ -62,6 +63,8 @@ class Server:
     journal: Journal
     mode: Mode
     url: str = ""
+    is_apps_own: bool = False
+    """Whether the app's own code answers requests, and not our file server."""
     coverage_map: CoverageMap | None = None
 
     async def run(self, command: str, *, cwd: str | None = None, seconds: float = 60) -> Exit:
@@ -85,7 +88,7 @@ class Server:
             raise AppFault(
                 "serve", f"the server exited without listening: {gist(ended.output)}", ended.output
             )
-        self.url = served.url or ""
+        self.url, self.is_apps_own = served.url or "", served.has_server
 
     async def locate(self, frames: list[Frame]) -> str | None:
         """The author's `path:line` for the first frame that is in the app's own code."""

@@ -117,11 +117,12 @@ export const operations = {
   async serve({ timeout, files_only }) {
     const env = { ...environment(app.root), PORT: String(app.port), ...site.env };
     const hasFiles = Boolean(site.files) && !site.isMixed;
-    const { port, exit } = site.command && !(files_only && hasFiles)
+    const hasServer = Boolean(site.command) && !(files_only && hasFiles);
+    const { port, exit } = hasServer
       ? await serveCommand(site.command, { cwd: app.root, env, log: serverLog }, app.port, timeout)
       : await serveFiles(site, app.port);
     const page = (app.entry || site.entry || "").replace(/^\//, "").split("/").map(encodeURIComponent).join("/");
-    return { exit, url: port && `http://localhost:${port}${site.base}${page}`, has_files: hasFiles };
+    return { exit, url: port && `http://localhost:${port}${site.base}${page}`, has_files: hasFiles, has_server: hasServer };
   },
 
   locate: ({ frames }) => locate(frames, ownFiles, Boolean(app.build)),

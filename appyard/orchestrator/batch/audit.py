@@ -1,0 +1,68 @@
+"""Auditing the pages that an exploration reached, in a fresh visit that adds no coverage."""
+
+from urllib.parse import urlsplit
+
+import anyio
+
+from ..browser import auditing
+from ..records.faults import HarnessFault
+from ..records.result import Finding
+from ..records.run_folder import AppFolder
+from ..records.trace import Step
+from ..sandbox.journal import Adjust
+from ..sandbox.pair import Sandbox
+from ..sandbox.yard import Yard
+
+_AXE_VERSION = "4.14.1"
+_MAX_PAGES = 6
+
+
+def pages_of(trace: list[Step]) -> list[Step]:
+    """The step that first reached each page. Of many pages in one folder, one stands for all."""
+    first: dict[str, Step] = {}
+    for step in trace:
+        url = urlsplit(step.url)
+        is_missing = any(r.kind == "document" for r in step.failed_requests)
+        if url.hostname == "localhost" and not is_missing:
+            route = url.fragment if url.fragment.startswith("/") else url.path
+            folder, _, name = route.removesuffix("index.html").strip("/").rpartition("/")
+            first.setdefault(f"{folder}/*" if folder else name, step)
+    return list(first.values())[:_MAX_PAGES]
+
+
+async def audit(
+    yard: Yard, sandbox: Sandbox, trace: list[Step], folder: AppFolder, adjust: Adjust
+) -> list[Finding]:
+    try:
+        package = await yard.packages.get("axe-core", _AXE_VERSION)
+    except HarnessFault:
+        package = None
+    if not package:
+        adjust("audit", f"skipped axe-core's rules, as the registry didn't supply {_AXE_VERSION}")
+    axe = (await anyio.to_thread.run_sync(package.read, "axe.min.js")).decode() if package else ""
+    session = await sandbox.session.afresh()
+    findings = []
+    for step in pages_of(trace):
+        findings += [
+            Finding(
+                kind="accessibility",
+                step=step.step,
+                message=f"{violation.help} ({violation.rule})",
+                where=violation.selector,
+            )
+            for violation in await auditing.violations(session, step.url, axe)
+        ]
+        if wide := await auditing.overflow(session, step.url):
+            shot = await session.screenshot()
+            name = f"screenshots/phone-{step.step}.jpg"
+            path = urlsplit(step.url).path
+            findings.append(
+                Finding(
+                    kind="overflow",
+                    step=step.step,
+                    message=f"{path} is {wide.pixels} px too wide at {auditing.PHONE_WIDTH} px",
+                    where=wide.selector,
+                    screenshot=folder.write(name, shot) if shot else None,
+                )
+            )
+    return findings

@@ -1,0 +1,52 @@
+"""Which explorer an app gets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+from ..code import Code
+from ..explore.explorer import Explorer, ScriptExplorer
+from ..explore.guided import GuidedExplorer
+from ..explore.random_explorer import RandomExplorer
+from ..records.actions import Action
+from ..records.result import Conditions
+from ..records.settings import Settings
+
+if TYPE_CHECKING:
+    from ..models.client import Models
+
+
+@dataclass(frozen=True)
+class Explorers:
+    settings: Settings
+    script: Sequence[Action] | None = None
+    models: "Models | None" = None
+
+    @property
+    def steps(self) -> int:
+        return self.settings.steps if self.script is None else len(self.script)
+
+    def new(self, code: Code | None, conditions: Conditions) -> Explorer:
+        if self.script is not None:
+            return ScriptExplorer(self.script)
+        if self.models:
+            from ..explore.llm import LlmExplorer
+
+            return LlmExplorer(self.models, code, self.settings)
+        if self.settings.explorer == "random":
+            return RandomExplorer(conditions.seed)
+        today = conditions.clock_start or datetime.now(UTC)
+        return GuidedExplorer(code, conditions.seed, self.steps, today)
+
+
+async def choose_explorers(settings: Settings, script: Sequence[Action] | None) -> Explorers:
+    """Asks each model one question, so that a wrong name or key fails before any sandbox starts."""
+    if settings.explorer != "llm" or script is not None:
+        return Explorers(settings, script)
+    # The providers' libraries take a second to import, which other runs shouldn't pay.
+    from ..models.client import Models
+
+    models = Models(settings)
+    await models.check()
+    return Explorers(settings, script, models)

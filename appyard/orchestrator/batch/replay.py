@@ -1,0 +1,80 @@
+"""Repeating a trace in a new sandbox, and finding the first step that goes differently."""
+
+import re
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+
+from ..explore.explorer import Explorer, ScriptExplorer
+from ..records.actions import Skip
+from ..records.faults import AppFault
+from ..records.result import Conditions, Difference, Mode, Verification
+from ..records.run_folder import AppFolder
+from ..records.trace import Observation, PageError, State, Step
+from ..sandbox.journal import Journal
+from ..sandbox.pair import open_sandbox
+from ..sandbox.prepare import Prepared
+from ..sandbox.yard import Yard
+from ..states.identity import essence, state_key
+
+# A bundler names variables differently when counters are in the code.
+_MINIFIED = re.compile(r"(?<![\w$])[\w$]{1,2}(?![\w$])")
+
+
+@dataclass(frozen=True)
+class Recording:
+    folder: AppFolder
+    trace: list[Step]
+    states: list[State]
+    conditions: Conditions
+
+
+async def replay(yard: Yard, app: Prepared, mode: Mode, recording: Recording) -> Difference | None:
+    seed, start = recording.conditions.seed, recording.conditions.clock_start
+    same = {"seed": seed, "clock_start": start, "real_time": start is None}
+    yard = replace(yard, settings=yard.settings.model_copy(update=same))
+    try:
+        async with open_sandbox(yard, app, mode, Journal()) as sandbox:
+            for step in recording.trace:
+                patience = ScriptExplorer.patience if step.outcome == "done" else Explorer.patience
+                seen = sandbox.opening
+                if step.step:
+                    seen = await sandbox.session.perform(step.action, patience)
+                if difference := _compare(step, seen, recording):
+                    return difference
+    except AppFault as fault:
+        return Difference(step=0, what="outcome", detail=str(fault))
+    return None
+
+
+async def verify(yard: Yard, app: Prepared, recording: Recording) -> Verification:
+    """Counters are blamed only if the app repeats itself with them, and twice fails to without."""
+    if not (difference := await replay(yard, app, "black_box", recording)):
+        return Verification(verdict="same")
+    if await replay(yard, app, "instrumented", recording):
+        return Verification(verdict="unstable", difference=difference)
+    if not (again := await replay(yard, app, "black_box", recording)):
+        return Verification(verdict="same")
+    is_steady = again.step == difference.step
+    return Verification(verdict="differs" if is_steady else "unstable", difference=difference)
+
+
+def _compare(step: Step, seen: Observation, recording: Recording) -> Difference | None:
+    if seen.outcome != step.outcome and not isinstance(step.action, Skip):
+        detail = f"was {step.outcome}, and now is {seen.outcome}: {seen.detail or step.detail}"
+        return Difference(step=step.step, what="outcome", detail=detail)
+    if _kinds(seen.events.errors) != _kinds(step.errors):
+        was, now = ([error.message for error in e.errors] for e in (step, seen.events))
+        return Difference(step=step.step, what="errors", detail=f"were {was}, and now are {now}")
+    state = next((state for state in recording.states if state.id == step.state), None)
+    if not (state and seen.view) or state.key == state_key(seen.view):
+        return None
+    before = essence(state.url, recording.folder.read(state.dom).decode()).split("\n")
+    after = essence(seen.view.url, seen.view.dom).split("\n")
+    lines = (pair for pair in zip_longest(before, after, fillvalue="") if pair[0] != pair[1])
+    old, new = next(lines, ("", ""))
+    detail = f"{state.id} had {old[:200]!r} where the page now has {new[:200]!r}"
+    return Difference(step=step.step, what="state", detail=detail)
+
+
+def _kinds(errors: list[PageError]) -> set[str]:
+    return {_MINIFIED.sub("", error.message) for error in errors}

@@ -1,0 +1,26 @@
+// CSS and Web Animations under our clock: short ones are finished, and the rest stand still between steps.
+const heldRates = new WeakMap();
+
+/** Moves animations on by `ms`, and finishes those with less than `soon` to go. Says if it finished any. */
+function moveAnimations(ms, soon) {
+  let hasFinished = false;
+  for (const animation of document.getAnimations()) {
+    if (animation.playState !== "running" || animation.timeline !== document.timeline || !animation.effect) continue;
+    const { endTime } = animation.effect.getComputedTiming();
+    const isHeld = heldRates.has(animation) && animation.playbackRate === 0;
+    const rate = isHeld ? heldRates.get(animation) : animation.playbackRate;
+    if (!rate) continue;
+    const time = (isHeld || rate < 0 ? animation.currentTime : 0) + ms * rate;
+    if ((rate > 0 ? endTime - time : time) <= soon) {
+      animation.playbackRate = rate;
+      animation.finish();
+      // A colour that fades under the pointer isn't worth another frame.
+      hasFinished ||= !/color|shadow/.test(animation.transitionProperty);
+    } else {
+      heldRates.set(animation, rate);
+      animation.playbackRate = 0;
+      animation.currentTime = time;
+    }
+  }
+  return hasFinished;
+}

@@ -1,0 +1,65 @@
+// Gives the host `__appyard__`, to look at the page with.
+
+// The sandbox has no network interface, which is no reason for an app to show its offline page.
+Object.defineProperty(Navigator.prototype, "onLine", { get: () => true });
+
+// A syntax error has no stack, and Playwright doesn't pass its place on.
+const log = console.debug;
+listen("error", ({ filename, lineno, colno }) => log(`__appyard__ error at ${filename}:${lineno}:${colno}`));
+
+const counts = () => stringify(globalThis.__coverage__?.take() ?? []);
+
+let aimed = null;
+let changesWhenAimed = -1;
+
+/**
+ * Scrolls to an element, given as itself or by CSS, and says where to click it. `spot` is a place
+ * in it, as two fractions. Returns "missing" or "unreachable" where that can't be done.
+ */
+async function aim(element, spot) {
+  try {
+    if (typeof element === "string") element = document.querySelector(element);
+  } catch {
+    element = null; // One of Playwright's own selectors.
+  }
+  if (!element) return "missing";
+  // A styled checkbox is used by its label.
+  if (element.labels?.length && element.getBoundingClientRect().width < 2) element = element.labels[0];
+  const spots = spot ? [spot] : undefined;
+  if (!pointOn(element, spots)) {
+    element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+    await drawn();
+    if (isClockOurs) moveAnimations(0, ENTRANCE_MS);
+  }
+  const page = survey();
+  const point = !element.matches(":disabled") && pointOn(element, spots);
+  if (!point || isTransparent(element, page.hoverable)) return "unreachable";
+  [aimed, changesWhenAimed] = [element, changes];
+  const { x, y, width, height } = element.getBoundingClientRect();
+  return stringify({ ...point, box: { x, y, width, height }, control: page.control(element) });
+}
+
+async function observe({ ms, time, ref }) {
+  catchUp(time);
+  const caused = await settle(ms);
+  nextRef = Math.max(nextRef, ref);
+  const page = survey();
+  const controls = page.controls();
+  const root = document.scrollingElement;
+  return stringify({
+    dom: markup(controls),
+    controls: [...controls.values()],
+    handlers: [...page.pageHandlers(), ...waiting()],
+    is_blank: isBlank(),
+    has_canvas: [...document.querySelectorAll("canvas")].some((canvas) => canvas.clientWidth * canvas.clientHeight > 10_000),
+    below: root ? Math.max(Math.round(root.scrollHeight - innerHeight - scrollY), 0) : 0,
+    has_changed: caused !== changesWhenAimed,
+    counts: counts(),
+    time: wallTime(),
+    next_ref: nextRef,
+  });
+}
+
+Object.defineProperty(globalThis, "__appyard__", {
+  value: { observe, counts, aim, aimed: () => aimed, advance, selectorOf, bequeath },
+});

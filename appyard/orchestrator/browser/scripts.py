@@ -1,0 +1,29 @@
+"""The JavaScript that runs first in every document."""
+
+from functools import cache
+from pathlib import Path
+
+import orjson
+
+from ..records.coverage import CoverageMap
+from ..records.result import Conditions
+from .counters import runtime_script
+
+_PARTS = (
+    *("natives", "handover", "chance", "clock", "animations", "listeners"),
+    *("reach", "controls", "markup", "settle", "main"),
+)
+
+
+@cache
+def read_script(name: str) -> str:
+    return (Path(__file__).parent / "page" / f"{name}.js").read_text()
+
+
+def init_script(coverage_map: CoverageMap | None, conditions: Conditions) -> str:
+    start = conditions.clock_start
+    options = {"seed": str(conditions.seed), "time": start and round(start.timestamp() * 1000)}
+    body = "\n".join(map(read_script, _PARTS))
+    # The counters' runtime comes first, as it needs real randomness.
+    runtime = runtime_script(coverage_map) if coverage_map else ""
+    return f"{runtime}\n((options) => {{\n{body}\n}})({orjson.dumps(options).decode()});"

@@ -1,0 +1,80 @@
+"""`appyard replay`."""
+
+import difflib
+import sys
+from pathlib import Path
+
+import anyio
+import click
+
+from ...stack_detectors import detect
+from ..batch.replay import Recording
+from ..batch.replay import replay as replay_recording
+from ..intake.find import find_apps
+from ..intake.source import read_source
+from ..records.app import App
+from ..records.base import Record
+from ..records.faults import InputError
+from ..records.result import Difference, Mode
+from ..records.run_folder import RunFolder
+from ..records.settings import Settings, load_settings
+from ..records.text import printable
+from ..sandbox.journal import Journal
+from ..sandbox.prepare import prepare
+from ..sandbox.yard import open_yard
+from .terminal import json_option, say
+
+
+class _Line(Record):
+    id: str
+    mode: Mode
+    steps: int
+    difference: Difference | None
+
+
+@click.command()
+@click.argument("run", type=click.Path(path_type=Path))
+@click.argument("app_id")
+@click.option("--app", "moved", type=click.Path(path_type=Path), help="Where the app is now.")
+@click.option("--plain", is_flag=True, help="Replay on the build without counters.")
+@json_option
+def replay(run: Path, app_id: str, moved: Path | None, plain: bool, as_json: bool) -> None:
+    """Repeat an app's trace, and report the first step that differs. Exits with 1 if one does."""
+    folder = RunFolder(run)
+    info, ids = folder.info(), folder.app_ids()
+    if app_id not in ids:
+        close = difflib.get_close_matches(app_id, ids, n=1, cutoff=0.3)
+        hint = f"; did you mean {close[0]}?" if close else ""
+        raise InputError(f"{run} has no finished app {app_id}{hint}")
+    evidence = folder.app(app_id)
+    result = evidence.result()
+    if not result.conditions:
+        raise InputError(f"{app_id} has no trace to replay: {result.reason}")
+    recording = Recording(evidence, evidence.trace(), evidence.graph().states, result.conditions)
+    mode: Mode = "black_box" if plain else result.mode
+    settings = load_settings(strict_build=info.strict_build, live_assets=info.live_assets)
+    with find_apps([moved] if moved else info.paths, None if moved else info.layout) as apps:
+        found = [app for app in apps if app.id == app_id or (moved and len(apps) == 1)]
+        if not found:
+            raise InputError(f"{app_id} is no longer where it was; give its path with --app")
+        difference = anyio.run(_replay, found[0], mode, recording, settings)
+
+    if as_json:
+        line = _Line(id=app_id, mode=mode, steps=result.steps, difference=difference)
+        click.echo(line.model_dump_json(ensure_ascii=True))
+    elif difference:
+        action = recording.trace[difference.step].action.model_dump_json()
+        click.echo(printable(f"Step {difference.step} differs: {action}"))
+        click.echo(printable(f"{difference.what}: {difference.detail}"))
+    else:
+        click.echo(f"All {result.steps} steps went the same.")
+    sys.exit(difference is not None)
+
+
+async def _replay(
+    app: App, mode: Mode, recording: Recording, settings: Settings
+) -> Difference | None:
+    async with open_yard(settings, say) as yard:
+        source, plan = read_source(app), detect(app)
+        ready = await prepare(source, plan, yard.packages, Journal(), strict=settings.strict_build)
+        return await replay_recording(yard, ready, mode, recording)

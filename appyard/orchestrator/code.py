@@ -1,0 +1,128 @@
+"""The app's own source, with what has run of it. Read by name and position, and never parsed."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import accumulate
+
+from .records.coverage import CoverageMap, FileMap, Position
+from .records.text import decode
+from .records.view import Handler
+
+_NAME = re.compile(r"[A-Za-z_$][\w$]*")
+_MAX_DEPTH = 4
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A stretch of one file."""
+
+    path: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Reach:
+    """The code that a piece holds or may call. Each function has its distance in calls."""
+
+    functions: Mapping[int, int]
+    statements: frozenset[int]
+    pieces: tuple[Piece, ...]
+
+
+class _File:
+    def __init__(self, file: FileMap, text: str) -> None:
+        self.text = text
+        self._lines = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+        self.functions = sorted((self.offset(f.loc.start), f.counter) for f in file.functions)
+        self.statements = sorted((self.offset(s.loc.start), s.counter) for s in file.statements)
+
+    def offset(self, position: Position) -> int:
+        return self._lines[min(position.line, len(self._lines)) - 1] + position.column
+
+
+def _within(starts: list[tuple[int, int]], piece: Piece) -> list[int]:
+    first, last = bisect_left(starts, (piece.start, 0)), bisect_left(starts, (piece.end, 0))
+    return [counter for _, counter in starts[first:last]]
+
+
+class Code:
+    def __init__(self, coverage_map: CoverageMap, sources: Mapping[str, bytes]) -> None:
+        self.ran: set[int] = set()
+        """The counters that have risen. Whoever records the steps adds to it."""
+        self.map = coverage_map
+        self._files: dict[str, _File] = {}
+        self._bodies: dict[int, Piece] = {}
+        self._statements: set[int] = set()
+        self._named: dict[str, list[int]] = defaultdict(list)
+        self._reaches: dict[str | Piece, Reach] = {}
+        for file in coverage_map.files:
+            self._files[file.path] = known = _File(file, decode(sources.get(file.path, b"")))
+            self._statements.update(statement.counter for statement in file.statements)
+            for function in file.functions:
+                start, end = known.offset(function.loc.start), known.offset(function.loc.end)
+                self._bodies[function.counter] = Piece(file.path, start, end)
+                self._named[function.name].append(function.counter)
+
+    def text(self, piece: Piece) -> str:
+        return self._files[piece.path].text[piece.start : piece.end]
+
+    def lines(self, path: str) -> list[str]:
+        return self._files[path].text.split("\n")
+
+    def whole_files(self) -> list[Piece]:
+        return [Piece(path, 0, len(file.text)) for path, file in self._files.items()]
+
+    def unrun_functions(self) -> int:
+        return len(self._bodies.keys() - self.ran)
+
+    def has_new_statement(self, counters: Iterable[int]) -> bool:
+        return any(c in self._statements and c not in self.ran for c in counters)
+
+    def bodies(self, handler: Handler) -> list[Piece]:
+        """The handler's own function, or those that it names. Empty for a library's."""
+        if handler.counter in self._bodies:
+            return [self._bodies[handler.counter]]
+        if handler.counter is not None:  # An `on*` attribute, which has statements only.
+            return [
+                Piece(
+                    path, start, start + len(re.split('["\n>]', file.text[start:], maxsplit=1)[0])
+                )
+                for path, file in self._files.items()
+                for start, counter in file.statements
+                if counter == handler.counter
+            ]
+        return [self._bodies[c] for name in handler.calls for c in self._named.get(name, ())]
+
+    def reach(self, origin: Handler | Piece) -> Reach:
+        key = origin.key if isinstance(origin, Handler) else origin
+        if key not in self._reaches:
+            pieces = self.bodies(origin) if isinstance(origin, Handler) else [origin]
+            self._reaches[key] = self._follow(pieces)
+        return self._reaches[key]
+
+    def _follow(self, pieces: list[Piece]) -> Reach:
+        functions: dict[int, int] = {}
+        statements: set[int] = set()
+        seen = dict.fromkeys(pieces)
+        for depth in range(_MAX_DEPTH):
+            names: dict[str, None] = {}
+            for piece in pieces:
+                file = self._files[piece.path]
+                for counter in _within(file.functions, piece):
+                    functions.setdefault(counter, depth)
+                statements.update(_within(file.statements, piece))
+                names |= dict.fromkeys(_NAME.findall(self.text(piece)))
+            called = (self._bodies[c] for name in names for c in self._named.get(name, ()))
+            pieces = [piece for piece in called if piece not in seen]
+            seen |= dict.fromkeys(pieces)
+        return Reach(functions, frozenset(statements), tuple(seen))
+
+    def promise(self, origin: Handler | Piece) -> float:
+        """How much unrun code may follow from it. An unrun function right there counts 1."""
+        reach = self.reach(origin)
+        functions = sum(0.7**depth for c, depth in reach.functions.items() if c not in self.ran)
+        return functions + min(len(reach.statements - self.ran) * 0.03, 0.2)

@@ -1,0 +1,132 @@
+"""What the tester is told: the page once, then differences, in a context of bounded size."""
+
+import json
+from dataclasses import replace
+
+from pydantic_ai import (
+    ModelMessage,
+    ModelRequest,
+    ModelRequestPart,
+    ModelResponse,
+    SystemPromptPart,
+    TextPart,
+    ToolCallPart,
+    ToolReturnPart,
+    UserPromptPart,
+)
+
+from ...records.actions import Action
+from ...states.outline import difference, outline
+from ..explorer import Turn
+from .prompts import prompt
+
+_CHARACTERS_PER_TOKEN = 3
+
+
+def quoted(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False).replace("<", "\\u003c")
+
+
+def fit(lines: list[str], characters: int) -> str:
+    """Where not all lines fit, the controls come first."""
+    kept, left = set(), characters
+    for index in sorted(range(len(lines)), key=lambda i: "[e" not in lines[i][:40]):
+        if (left := left - len(lines[index]) - 1) < 0:
+            break
+        kept.add(index)
+    more = [f"({len(lines) - len(kept)} more lines)"] if len(kept) < len(lines) else []
+    return "\n".join([*(lines[index] for index in sorted(kept)), *more])
+
+
+class Conversation:
+    """When it grows too long it starts again, from a list of the steps and the whole page.
+
+    That keeps a provider's cached prefix valid between restarts, as a sliding window would not.
+    """
+
+    def __init__(self, tokens: int) -> None:
+        self.characters = tokens * _CHARACTERS_PER_TOKEN
+        self.history: list[str] = []
+        self._messages: list[ModelMessage] = []
+        self._size = 0
+        self._outline: list[str] = []
+
+    def note(self, action: Action, turn: Turn) -> None:
+        details = action.model_dump(exclude={"selector", "frame", "fields", "to"})
+        label = f" on {quoted(turn.seen.target.label)}" if turn.seen.target else ""
+        self.history.append(f"{turn.step}. {quoted(details)[:200]}{label}: {turn.seen.outcome}")
+
+    def tell(self, turn: Turn, ending: str) -> list[ModelMessage]:
+        """Adds what the last step did, and returns all the messages."""
+        before, self._outline = self._outline, outline(turn.view.dom)
+        changes = difference(before, self._outline)
+        if len(changes) > len(self._outline):
+            page = f"The whole page:\n{self.page()}"
+        else:
+            page = fit(changes, self.characters // 3) or "Nothing on the page changed."
+        text = _report(turn, page, ending)
+        if not self._messages or self._size + len(text) > self.characters:
+            steps = "\n".join(self.history)[-self.characters // 6 :]
+            text = _report(turn, f"The whole page:\n{self.page()}", ending)
+            text = f"Your steps so far:\n{steps}\n\n{text}" if steps else text
+            self._messages, self._size = [], len(prompt("tester"))
+        self._size += len(text)
+        self._messages.append(ModelRequest(self._parts(text)))
+        return list(self._messages)
+
+    def page(self) -> str:
+        return fit(self._outline, self.characters // 3)
+
+    def heard(self, response: ModelResponse) -> None:
+        """A reply that a provider would reject if it were sent back is kept as plain text."""
+        calls = response.tool_calls
+        size = len(response.text or "") + sum(len(call.args_as_json_str()) for call in calls)
+        if not size or size > self.characters // 6 or not all(map(_is_well_formed, calls)):
+            response, size = replace(response, parts=[TextPart("(an unusable reply)")]), 20
+        self._messages.append(response)
+        self._size += size + len(response.thinking or "")
+
+    def restart(self) -> None:
+        self._messages = []
+
+    def _parts(self, text: str) -> list[ModelRequestPart]:
+        if not self._messages:
+            return [SystemPromptPart(prompt("tester")), UserPromptPart(text)]
+        last = self._messages[-1]
+        calls = last.tool_calls if isinstance(last, ModelResponse) else []
+        answers = [text, *["Not done: call one tool per turn."] * len(calls)]
+        returns: list[ModelRequestPart] = [
+            ToolReturnPart(call.tool_name, answer, call.tool_call_id)
+            for call, answer in zip(calls, answers, strict=False)
+        ]
+        return returns or [UserPromptPart(text)]
+
+
+def _is_well_formed(call: ToolCallPart) -> bool:
+    try:
+        return call.tool_name.isidentifier() and isinstance(
+            json.loads(call.args_as_json_str()), dict
+        )
+    except (ValueError, RecursionError):
+        return False
+
+
+def _report(turn: Turn, page: str, ending: str) -> str:
+    """An error's stack and place would show source, so only its message is passed on."""
+    seen, events = turn.seen, turn.seen.events
+    lines = [
+        f"Step {turn.step}: {seen.outcome}.",
+        "<page>",
+        f"Address: {quoted(turn.view.url[:300])}",
+    ]
+    reported = {
+        "Detail": [seen.detail] if seen.detail else [],
+        "Error": [error.message for error in events.errors],
+        "Dialog": events.dialogs,
+        "Download": events.downloads,
+        "A file chooser opened; use `upload`. It accepts": events.file_choosers,
+    }
+    lines += [
+        f"{name}: {quoted(item[:300])}" for name, items in reported.items() for item in items[:5]
+    ]
+    return "\n".join([*lines, page, "</page>", ending])

@@ -1,0 +1,1 @@
+"""Defects that need no judge. A wrong finding costs more than a missed one."""

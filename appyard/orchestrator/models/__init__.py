@@ -1,0 +1,1 @@
+"""Calling language models, always from the host."""

@@ -1,0 +1,168 @@
+"""Model calls with retries, a limit on how many run at once, and an account of what they used."""
+
+import os
+import random
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, cast
+
+import anyio
+from pydantic_ai import ModelMessage, ModelRequest, ModelResponse, ToolDefinition, UserPromptPart
+from pydantic_ai.direct import model_request
+from pydantic_ai.exceptions import (
+    ModelAPIError,
+    ModelHTTPError,
+    UnexpectedModelBehavior,
+    UserError,
+)
+from pydantic_ai.models import Model, ModelRequestParameters, infer_model
+from pydantic_ai.settings import ModelSettings
+
+from ..records.faults import HarnessFault, InputError
+from ..records.result import Usage
+from ..records.settings import Settings
+from .prices import cost_of
+
+_PASSING = (408, 409, 425, 429)
+_LONGEST_PAUSE = 300
+_TOO_LONG = re.compile(r"context.{0,20}(length|size|window)|too (long|large|many tokens)", re.I)
+_REFUSED = re.compile(r"content.?(filter|policy)|invalid_prompt|flagged|failed to parse", re.I)
+_SECRET_NAME = re.compile(r"key|token$|secret|password|authorization|headers", re.IGNORECASE)
+
+
+class BadReply(Exception):
+    """The model answered, but with nothing that can be used."""
+
+
+class ContextFull(BadReply):
+    """The messages don't fit the model."""
+
+
+class Unreachable(HarnessFault):
+    def __init__(self, cause: str, *, is_lasting: bool) -> None:
+        super().__init__("model", cause)
+        self.is_lasting = is_lasting
+        """Trying again won't help, as with a wrong key."""
+
+
+def _without_secrets(text: str) -> str:
+    """Some servers repeat the key in their error."""
+    for name, value in os.environ.items():
+        if _SECRET_NAME.search(name) and len(value) >= 6:
+            text = text.replace(value, f"${name}")
+    return text
+
+
+def _recordable(values: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: "(not recorded)"
+        if _SECRET_NAME.search(name)
+        else (_recordable(value) if isinstance(value, dict) else value)
+        for name, value in values.items()
+    }
+
+
+class Models:
+    """Shared by all the apps of a run."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.options = dict(settings.model_settings)
+        if settings.reasoning_effort:
+            is_off = settings.reasoning_effort == "none"
+            self.options["thinking"] = False if is_off else settings.reasoning_effort
+        self._limiter = anyio.CapacityLimiter(settings.model_calls)
+        if not settings.model:
+            raise InputError("--explorer llm needs --model, as in --model anthropic:NAME")
+        self._names = {"tester": settings.model}
+        if settings.guidance:
+            self._names["adviser"] = settings.adviser or settings.model
+        self._models = {name: _connect(name) for name in self._names.values()}
+
+    def caller(self, role: str) -> "Caller":
+        name = self._names[role]
+        return Caller(self, Usage(model=name, settings=_recordable(self.options), cost=0))
+
+    async def check(self) -> None:
+        for name in self._models:
+            try:
+                await self.request(name, [ModelRequest([UserPromptPart("Reply with OK.")])], [])
+            except BadReply:
+                pass
+            except Unreachable as fault:
+                raise InputError(fault.cause) if fault.is_lasting else fault from None
+
+    async def request(
+        self, name: str, messages: Sequence[ModelMessage], tools: list[ToolDefinition]
+    ) -> ModelResponse:
+        options = {"timeout": self.settings.model_timeout, **self.options, "max_retries": 0}
+        attempt = 0
+        while True:
+            try:
+                async with self._limiter:
+                    return await model_request(
+                        self._models[name],
+                        messages,
+                        model_settings=cast(ModelSettings, options),
+                        model_request_parameters=ModelRequestParameters(function_tools=tools),
+                    )
+            except UnexpectedModelBehavior as error:
+                raise BadReply(_without_secrets(error.message)[:200]) from None
+            except ModelAPIError as error:
+                await anyio.sleep(self._pause_after(error, name, attempt))
+                attempt += 1
+
+    def _pause_after(self, error: ModelAPIError, name: str, attempt: int) -> float:
+        """Raises if another try is no use."""
+        cause = _without_secrets(f"{name}: {error.message}")[:500]
+        status = error.status_code if isinstance(error, ModelHTTPError) else 503
+        if status in (400, 413) and _TOO_LONG.search(cause):
+            raise ContextFull("the conversation outgrew the model's context") from None
+        if status in (400, 500) and _REFUSED.search(cause):
+            raise BadReply("the provider rejected the exchange") from None
+        is_lasting = status < 500 and status not in _PASSING
+        if is_lasting or attempt == self.settings.model_retries:
+            cure = "; check the API key" if status in (401, 403) else ""
+            raise Unreachable(cause + cure, is_lasting=is_lasting) from None
+        backoff = 2.0**attempt * random.uniform(0.5, 1)
+        return min(backoff if error.retry_after is None else error.retry_after, _LONGEST_PAUSE)
+
+
+def _connect(name: str) -> Model:
+    if ":" not in name:
+        raise InputError(f"a model is named provider:name, as in openai-chat:{name}")
+    try:
+        return infer_model(name)
+    except (UserError, ValueError, ImportError) as error:
+        raise InputError(f"can't use the model {name}: {error}") from None
+
+
+@dataclass
+class Caller:
+    """One role's calls for one app."""
+
+    models: Models
+    usage: Usage
+
+    @property
+    def tokens(self) -> int:
+        return self.usage.input_tokens + self.usage.output_tokens
+
+    async def ask(
+        self, messages: Sequence[ModelMessage], tools: Sequence[ToolDefinition] = ()
+    ) -> ModelResponse:
+        """Raises `BadReply`, or `HarnessFault` once the retries are spent."""
+        so_far = self.usage
+        response = await self.models.request(so_far.model, messages, list(tools))
+        cost = cost_of(response, so_far.model, self.models.settings.prices)
+        self.usage = Usage(
+            model=so_far.model,
+            settings=so_far.settings,
+            calls=so_far.calls + 1,
+            input_tokens=so_far.input_tokens + response.usage.input_tokens,
+            cached_tokens=so_far.cached_tokens + response.usage.cache_read_tokens,
+            output_tokens=so_far.output_tokens + response.usage.output_tokens,
+            cost=None if cost is None or so_far.cost is None else so_far.cost + cost,
+        )
+        return response
