@@ -5,7 +5,7 @@ TASKS ?= $(if $(filter examples,$(APPS)),examples/tasks.jsonl)
 BIN := .venv/bin
 export APPS TASKS OUT
 
-.PHONY: bench test lint format engine
+.PHONY: bench test lint format engine small-model
 
 bench: engine
 	$(BIN)/appyard run "$$APPS" $${TASKS:+--tasks "$$TASKS"} $${OUT:+--out "$$OUT"} $(ARGS)
@@ -22,6 +22,15 @@ lint: .venv/dev-installed
 format: .venv/dev-installed
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
+
+# Opt-in: it downloads PyTorch and a model.
+small-model: engine .venv-model/installed
+	$(BIN)/python scripts/small_model.py .venv-model/bin/transformers
+
+.venv-model/installed:
+	@sh scripts/make-venv.sh $(PYTHON) .venv-model
+	.venv-model/bin/pip install --quiet 'transformers[serving]==5.27.1' torch==2.14.1 requests==2.34.2
+	@touch $@
 
 engine: .venv/installed
 	$(BIN)/appyard doctor --fix

@@ -1,6 +1,8 @@
 """Helpers for all tests."""
 
 import json
+import subprocess
+import sys
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -9,6 +11,13 @@ from types import SimpleNamespace
 
 FIXTURES = Path(__file__).parent / "fixtures"
 EXAMPLES = Path(__file__).parents[1] / "examples"
+APPYARD = [sys.executable, "-c", "from appyard.orchestrator.cli import main; main()"]
+
+
+def appyard(*arguments, **options):
+    return subprocess.run(
+        [*APPYARD, *map(str, arguments)], capture_output=True, text=True, **options
+    )
 
 
 def write(folder, files):

@@ -86,15 +86,6 @@ class Code:
         """The handler's own function, or those that it names. Empty for a library's."""
         if handler.counter in self._bodies:
             return [self._bodies[handler.counter]]
-        if handler.counter is not None:  # An `on*` attribute, which has statements only.
-            return [
-                Piece(
-                    path, start, start + len(re.split('["\n>]', file.text[start:], maxsplit=1)[0])
-                )
-                for path, file in self._files.items()
-                for start, counter in file.statements
-                if counter == handler.counter
-            ]
         return [self._bodies[c] for name in handler.calls for c in self._named.get(name, ())]
 
     def reach(self, origin: Handler | Piece) -> Reach:

@@ -11,22 +11,15 @@ from pathlib import Path
 import docker
 import psutil
 import pytest
-from support import click, write
+from support import APPYARD, appyard, click, write
 
 from appyard.orchestrator.engine.client import OWNER_LABEL, owner_of
 from appyard.orchestrator.engine.locate import locate
 from appyard.orchestrator.records.settings import load_settings
 
 CHECKOUT = Path(__file__).parents[2]
-APPYARD = [sys.executable, "-c", "from appyard.orchestrator.cli import main; main()"]
 BUTTON = "<button id=b onclick='this.append(1)'>b</button>"
 HANGS = {"scripts": {"build": "sleep 600", "dev": "vite"}}
-
-
-def appyard(*arguments, **options):
-    return subprocess.run(
-        [*APPYARD, *map(str, arguments)], capture_output=True, text=True, **options
-    )
 
 
 def eventually(condition):

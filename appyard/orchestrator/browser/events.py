@@ -11,7 +11,6 @@ from playwright.async_api import (
     ConsoleMessage,
     Dialog,
     Error,
-    FileChooser,
     Page,
     Request,
     Response,
@@ -30,6 +29,7 @@ Locate = Callable[[list[Frame]], Awaitable[str | None]]
 
 _FRAME = re.compile(r"(http://localhost:\d+/.*?):(\d{1,9}):(\d{1,9})\)?$", re.MULTILINE)
 _PLACE_PREFIX = "__appyard__ error at "
+_CHOOSER_PREFIX = "__appyard__ file chooser:"
 _MAX_PER_STEP = 50
 _MAX_TEXT = 2000
 _ENDLESS = ("eventsource", "websocket", "media")
@@ -91,6 +91,8 @@ class Listener:
             self._counters.add(message.text.removeprefix(CONSOLE_PREFIX))
         elif message.text.startswith(_PLACE_PREFIX):
             self._place = _clip(message.text)
+        elif message.text.startswith(_CHOOSER_PREFIX):
+            _note(self._events.file_choosers, _clip(message.text.removeprefix(_CHOOSER_PREFIX)))
         elif message.type == "error" and not message.text.startswith("Failed to load resource"):
             _note(self._events.console, _clip(message.text))
 
@@ -114,13 +116,8 @@ class Listener:
 
     def _on_page(self, page: Page) -> None:
         page.on("download", lambda d: _note(self._events.downloads, _clip(d.suggested_filename)))
-        page.on("filechooser", self._on_file_chooser)
-
-    async def _on_file_chooser(self, chooser: FileChooser) -> None:
-        choosers = self._events.file_choosers
-        choosers.append("")
-        with suppress(Error):
-            choosers[-1] = _clip(await chooser.element.get_attribute("accept") or "")
+        # Listening keeps the browser's own chooser shut. The page's report of it comes sooner.
+        page.on("filechooser", lambda _: None)
 
     def _on_request(self, request: Request) -> None:
         self.requests += 1

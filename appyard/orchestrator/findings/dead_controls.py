@@ -28,13 +28,14 @@ _TO_THE_TOP = re.compile(r"\b(home|top)\b|首页", re.IGNORECASE)
 
 
 def dead_controls(trace: list[Step], code: Code | None) -> Iterator[Finding]:
-    clicks: dict[tuple[str, str], list[tuple[Step, Control, bool]]] = defaultdict(list)
+    clicks: dict[tuple[str, ...], list[tuple[Step, Control, bool]]] = defaultdict(list)
     for before, step in pairwise(trace):
         if step.action.action == "click" and step.outcome == "done" and (target := step.target):
             had_effect = step.responded or before.state != step.state
             if target.href and target.href.startswith("#") and not target.has_destination:
                 had_effect = False  # The address changes, and the page may jump to its top.
-            clicks[target.selector, target.label].append((step, target, had_effect))
+            own = (handler.key for handler in target.handlers if handler.is_own)
+            clicks[target.selector, target.label, *own].append((step, target, had_effect))
     for tries in clicks.values():
         step, control, _ = tries[0]
         if any(had_effect or c.is_selected for _, c, had_effect in tries) or not control.is_button:

@@ -153,8 +153,8 @@ class Caller:
         self, messages: Sequence[ModelMessage], tools: Sequence[ToolDefinition] = ()
     ) -> ModelResponse:
         """Raises `BadReply`, or `HarnessFault` once the retries are spent."""
+        response = await self.models.request(self.usage.model, messages, list(tools))
         so_far = self.usage
-        response = await self.models.request(so_far.model, messages, list(tools))
         cost = cost_of(response, so_far.model, self.models.settings.prices)
         self.usage = Usage(
             model=so_far.model,

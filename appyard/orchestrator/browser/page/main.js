@@ -7,6 +7,10 @@ Object.defineProperty(Navigator.prototype, "onLine", { get: () => true });
 const log = console.debug;
 listen("error", ({ filename, lineno, colno }) => log(`__appyard__ error at ${filename}:${lineno}:${colno}`));
 
+const noteChooser = (element) => element?.type === "file" && log(`__appyard__ file chooser:${element.accept}`);
+listen("click", (event) => noteChooser(event.composedPath()[0]), true);
+intercept(HTMLElement.prototype, "click", (native, self) => (noteChooser(self), native.call(self)));
+
 const counts = () => stringify(globalThis.__coverage__?.take() ?? []);
 
 let aimed = null;

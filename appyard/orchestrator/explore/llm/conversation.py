@@ -10,7 +10,6 @@ from pydantic_ai import (
     ModelResponse,
     SystemPromptPart,
     TextPart,
-    ToolCallPart,
     ToolReturnPart,
     UserPromptPart,
 )
@@ -81,7 +80,11 @@ class Conversation:
         """A reply that a provider would reject if it were sent back is kept as plain text."""
         calls = response.tool_calls
         size = len(response.text or "") + sum(len(call.args_as_json_str()) for call in calls)
-        if not size or size > self.characters // 6 or not all(map(_is_well_formed, calls)):
+        if (
+            not size
+            or size > self.characters // 6
+            or not all(c.tool_name.isidentifier() for c in calls)
+        ):
             response, size = replace(response, parts=[TextPart("(an unusable reply)")]), 20
         self._messages.append(response)
         self._size += size + len(response.thinking or "")
@@ -100,15 +103,6 @@ class Conversation:
             for call, answer in zip(calls, answers, strict=False)
         ]
         return returns or [UserPromptPart(text)]
-
-
-def _is_well_formed(call: ToolCallPart) -> bool:
-    try:
-        return call.tool_name.isidentifier() and isinstance(
-            json.loads(call.args_as_json_str()), dict
-        )
-    except (ValueError, RecursionError):
-        return False
 
 
 def _report(turn: Turn, page: str, ending: str) -> str:

@@ -97,10 +97,10 @@ def read_reply(response: ModelResponse, view: View) -> Action | Finish:
 
 def _call(response: ModelResponse) -> tuple[str, dict[str, Any]]:
     """The first tool call. Small models often write theirs as JSON in the text."""
-    with suppress(ValueError, RecursionError):
+    with suppress(ValueError, AssertionError, RecursionError):
         if response.tool_calls:
             call = response.tool_calls[0]
-            name, given = call.tool_name, json.loads(call.args_as_json_str())
+            name, given = call.tool_name, call.args_as_dict(raise_if_invalid=True)
         else:
             text = response.text or ""
             given = json.JSONDecoder().raw_decode(text, text.index("{"))[0]
