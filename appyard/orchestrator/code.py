@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -12,7 +12,17 @@ from .records.text import decode
 from .records.view import Handler
 
 _NAME = re.compile(r"[A-Za-z_$][\w$]*")
-_MAX_DEPTH = 4
+_BEFORE_LISTENER = re.compile(
+    r"""(addEventListener\(\s*.\w+.\s*,|\.on[a-z]+\s*=|\bon[A-Z]\w+=\{)"""
+    r"""\s*(async\s*)?(function\s*\w*\s*)?(\([^()]*\)|\w+)\s*(=>)?\s*$"""
+)
+_NAMED_LISTENER = re.compile(
+    r"""\bon[a-z]+=\\?"[^"]*"|\bon[A-Z]\w+=\{\w+\}|addEventListener\(\s*.\w+.\s*,\s*\w+\s*\)"""
+)
+_MAX_DEPTH = 5
+
+STATEMENTS_AT_MOST = 0.2
+"""What unrun statements add to a promise: less than the most distant unrun function does."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +49,21 @@ class _File:
         self._lines = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
         self.functions = sorted((self.offset(f.loc.start), f.counter) for f in file.functions)
         self.statements = sorted((self.offset(s.loc.start), s.counter) for s in file.statements)
+        bodies = ((self.offset(f.loc.start), self.offset(f.loc.end)) for f in file.functions)
+        self._listeners = sorted(
+            (start, end)
+            for start, end in bodies
+            if _BEFORE_LISTENER.search(text[max(start - 120, 0) : start])
+        )
+
+    def without_listeners(self, piece: Piece) -> Iterator[Piece]:
+        """Code that adds a listener doesn't run it."""
+        at = piece.start
+        for start, end in self._listeners:
+            if at < start < piece.end:
+                yield Piece(piece.path, at, start)
+                at = end
+        yield Piece(piece.path, at, max(at, piece.end))
 
     def offset(self, position: Position) -> int:
         return self._lines[min(position.line, len(self._lines)) - 1] + position.column
@@ -101,12 +126,14 @@ class Code:
         seen = dict.fromkeys(pieces)
         for depth in range(_MAX_DEPTH):
             names: dict[str, None] = {}
-            for piece in pieces:
+            for piece in (
+                part for p in pieces for part in self._files[p.path].without_listeners(p)
+            ):
                 file = self._files[piece.path]
                 for counter in _within(file.functions, piece):
                     functions.setdefault(counter, depth)
                 statements.update(_within(file.statements, piece))
-                names |= dict.fromkeys(_NAME.findall(self.text(piece)))
+                names |= dict.fromkeys(_NAME.findall(_NAMED_LISTENER.sub("", self.text(piece))))
             called = (self._bodies[c] for name in names for c in self._named.get(name, ()))
             pieces = [piece for piece in called if piece not in seen]
             seen |= dict.fromkeys(pieces)
@@ -116,4 +143,4 @@ class Code:
         """How much unrun code may follow from it. An unrun function right there counts 1."""
         reach = self.reach(origin)
         functions = sum(0.7**depth for c, depth in reach.functions.items() if c not in self.ran)
-        return functions + min(len(reach.statements - self.ran) * 0.03, 0.2)
+        return functions + min(len(reach.statements - self.ran) * 0.03, STATEMENTS_AT_MOST)

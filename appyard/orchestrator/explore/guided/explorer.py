@@ -5,7 +5,7 @@ import re
 from collections import Counter, deque
 from datetime import datetime
 
-from ...code import Code, Piece
+from ...code import STATEMENTS_AT_MOST, Code, Piece
 from ...records.actions import Action, Navigate
 from ...records.view import Handler
 from ..explorer import Explorer, Turn
@@ -14,9 +14,14 @@ from .screens import Screen, Screens, screen_of
 from .values import Values
 
 _DESTROYS = re.compile(r"delete|remove|clear|reset|trash|discard|log ?out|sign ?out|🗑", re.I)
-_LEAVES = re.compile(r"cancel|close|dismiss|\bback\b|quit|stop|pause|^[×✕✖x]$|Escape", re.I)  # noqa: RUF001
+_LEAVES = re.compile(
+    r"cancel|close|dismiss|\bback\b|quit|stop|pause|restart|new game|^[×✕✖x]$|Escape",  # noqa: RUF001
+    re.I,
+)
 _PATIENCE = 12
 """With every function run, this many steps in a row that find nothing end the exploration."""
+_LONG_PATIENCE = 30
+"""The same, where some function hasn't run and no handler seems to lead to it."""
 _WORTHWHILE = 0.3
 _PER_STEP_AWAY = 0.6
 
@@ -33,6 +38,8 @@ class GuidedExplorer(Explorer):
         self._plan: deque[Action] = deque()
         self._last: tuple[Screen, Move] | None = None
         self._has_paid = False
+        self._twins = 0
+        self._is_after_twin = False
         self._last_progress = 0
         self._first_seen: dict[str, int] = {}
         self._tries: Counter[str] = Counter()
@@ -45,8 +52,6 @@ class GuidedExplorer(Explorer):
     async def choose(self, turn: Turn) -> Action | str:
         if turn.is_progress:
             self._has_paid, self._last_progress = True, turn.step
-        if turn.seen.outcome != "done" and turn.seen.target is None and len(self._plan) > 1:
-            self._plan.clear()
         if (choosers := turn.seen.events.file_choosers) and (target := turn.seen.target):
             tries = self._tries[f"upload {target.selector}"]
             if (
@@ -65,6 +70,7 @@ class GuidedExplorer(Explorer):
             self._plan += move.plan(self._tries[move.name])
             self._tries[move.name] += 1
             self._tried_in[turn.state, move.name] += 1
+            self._is_after_twin = self._is_twin(move) and turn.seen.responded
             self._last = screen, move
         return self._plan.popleft()
 
@@ -82,14 +88,18 @@ class GuidedExplorer(Explorer):
         reopen = Navigate(action="open")
         # Loading the app again is the way out of a dead end, and runs what restores saved data.
         is_stuck = turn.view.is_blank or (turn.step > 0 and not turn.view.controls)
-        weight = 1 if is_stuck else 0.5 if turn.step - self._last_progress > 8 else 0.03
+        idle = turn.step - self._last_progress
+        weight = 1 if is_stuck else 0.5 if idle > 8 and not self._tries["open"] else 0.02
         moves.append(Move("open", lambda _: [reopen], weight=weight))
         self._screens.see(screen, moves)
+        self._twins = sum(move.name == self._last[1].name for move in moves) if self._last else 0
         for move in moves:
             self._first_seen.setdefault(move.name, turn.step)
 
         def repeats(move: Move) -> float:
-            is_timed = move.control is None or move.control.kind == "canvas"
+            is_timed = move.control.kind == "canvas" if move.control else move.gesture != "open"
+            if self._is_twin(move):
+                return 1
             return (0.7 if is_timed else 0.25) ** self._tried_in[turn.state, move.name]
 
         options = [(self._worth(move, turn) * repeats(move), move, None) for move in moves]
@@ -102,9 +112,13 @@ class GuidedExplorer(Explorer):
         )
         if goal:  # A goal that keeps slipping away must lose its pull.
             self._barren[f"way to {goal.name}"] += 1
-        idle = turn.step - self._last_progress
-        has_unrun = bool(self._code and self._code.unrun_functions())
-        return None if not has_unrun and idle >= _PATIENCE and worth < _WORTHWHILE else move
+        return None if worth < _WORTHWHILE and idle >= self._patience() else move
+
+    def _patience(self) -> int:
+        if not (self._code and self._code.unrun_functions()):
+            return _PATIENCE
+        has_lead = any(promise > STATEMENTS_AT_MOST for promise in self._promises.values())
+        return self._steps if has_lead else _LONG_PATIENCE
 
     def _worth(self, move: Move, turn: Turn) -> float:
         name, control = move.name, move.control
@@ -116,12 +130,21 @@ class GuidedExplorer(Explorer):
         # What has just appeared may not stay.
         if not self._tries[name] and turn.step - self._first_seen[name] <= 2 < turn.step:
             worth *= 1.5
+        if promise > STATEMENTS_AT_MOST and self._is_twin(move):
+            worth = max(worth, 1) * 3
         about = f"{control.label[:30]} {control.hint}" if control else move.gesture
         if _DESTROYS.search(about) and turn.step < self._steps * 0.8:
             worth *= 0.12
         elif _LEAVES.search(about) or (control and _LEAVES.search(control.label)):
             worth *= 0.4
         return worth
+
+    def _is_twin(self, move: Move) -> bool:
+        """Whether it is the only other control like the last, as when things are to be matched."""
+        control, last = move.control, self._last and self._last[1]
+        if not (control and last and last.control) or self._is_after_twin:
+            return False
+        return move.name == last.name and control.ref != last.control.ref and self._twins == 2
 
     def _promise(self, cause: Handler | Piece) -> float:
         key = cause.key if isinstance(cause, Handler) else cause

@@ -205,6 +205,8 @@ class Moves:
             keys = {key: [] for key in (USUAL_KEYS[:2] if c else USUAL_KEYS)}
         if c and c.form and c.kind != "textarea":
             keys.setdefault("Enter", [])
+        if not c and len(characters := [key for key in keys if len(key) == 1]) > 3:
+            yield Move("type", lambda _: self._type(characters), listening, weight=0.4)
         unrun = [h for h in listening if self.code and h.counter not in {None, *self.code.ran}]
         for key, effects in keys.items():
             hold = 600 if is_game and self.view.has_canvas else 0
@@ -213,6 +215,11 @@ class Moves:
             typed = [self._set(c, 0)] if c and c.kind in TEXT_KINDS and not c.value else []
             weight = 0.1 if c and not effects else 0.4
             yield Move(f"press {key}", _once(*typed, press), [*effects, *unrun], c, weight)
+
+    def _type(self, characters: list[str]) -> list[a.Action]:
+        """Some keys only matter after others."""
+        pairs = (self.chance.choice("123456789") + c for c in self.chance.sample(characters, 4))
+        return [a.Type(text="".join(pairs) + "2\n")]
 
     def _page(self) -> Iterator[Move]:
         view, handlers = self.view, self.view.handlers
