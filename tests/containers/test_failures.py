@@ -62,6 +62,14 @@ async def test_a_build_that_needs_more_memory_is_not_the_apps_failure(evaluate):
     assert "build_memory" in result.reason
 
 
+async def test_a_hang_that_only_the_counters_cause_is_not_held_against_the_app(evaluate):
+    page = "<button onclick='while (window.__coverage__);'>Ours</button><a onclick='while (true);'>Its own</a>"
+    ours = await evaluate({"index.html": page}, [click("button")], step_timeout=1)
+    assert (ours.trace[1].outcome, ours.result.findings, ours.result.errors) == ("hung", [], [])
+    its_own = await evaluate({"index.html": page}, [click("a")], step_timeout=1)
+    assert [finding.kind for finding in its_own.result.findings] == ["hang"]
+
+
 async def test_a_page_in_an_endless_loop_is_stopped_and_named(evaluate):
     result = (
         await evaluate(

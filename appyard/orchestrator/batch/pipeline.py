@@ -26,7 +26,7 @@ from ..sandbox.yard import Yard
 from .audit import audit
 from .explorers import Explorers
 from .recorder import Recorder
-from .replay import Recording, verify
+from .replay import Recording, hangs_only_with_counters, verify
 
 _MAX_HANGS = 3
 
@@ -47,6 +47,7 @@ class Evaluation:
     _explorer: Explorer | None = None
     _ended: str = "it was cut short"
     _audited: list[Finding] = field(default_factory=list)
+    _is_slowed: bool = False
     _verification: Verification | None = None
     _journal: Journal = field(init=False)
 
@@ -98,10 +99,14 @@ class Evaluation:
                     self._audited = await audit(
                         self.yard, sandbox, recorder.trace, self.folder, self._journal.adjust
                     )
-        if self.yard.settings.verify and code:
-            states = list(recorder.states.values())
+        recording = Recording(self.folder, recorder.trace, [*recorder.states.values()], conditions)
+        if code and await hangs_only_with_counters(self.yard, app, recording):
+            self._journal.adjust(
+                "slowed", "the page hung only with counters, so that isn't counted"
+            )
+            self._is_slowed = True
+        if code and self.yard.settings.verify:
             with self._journal.stage("verify"):
-                recording = Recording(self.folder, recorder.trace, states, conditions)
                 self._verification = await verify(self.yard, app, recording)
         return reason
 
@@ -130,7 +135,7 @@ class Evaluation:
         found = [*in_trace(recorder.trace, lacks_scripts=lacks_scripts), *self._audited]
         if not lacks_scripts:
             found += dead_controls(recorder.trace, recorder.code)
-        return distinct(found)
+        return distinct(f for f in found if not (self._is_slowed and f.kind == "hang"))
 
     def _result(self, status: Status, reason: str | None) -> Result:
         recorder = self._recorder
@@ -143,7 +148,7 @@ class Evaluation:
             reason=reason,
             coverage=recorder.coverage if recorder else None,
             excluded=coverage_map.excluded if coverage_map else [],
-            errors=recorder.errors if recorder else [],
+            errors=recorder.errors(with_hangs=not self._is_slowed) if recorder else [],
             findings=self._findings(recorder) if recorder else [],
             adjustments=self._journal.adjustments,
             conditions=self._conditions,

@@ -105,14 +105,15 @@ class Recorder:
             name = self._folder.write(f"screenshots/{state.id}-{len(self.trace)}.jpg", shot)
             state.frames.append(CanvasFrame(step=len(self.trace), screenshot=name))
 
-    @property
-    def errors(self) -> list[AppError]:
+    def errors(self, *, with_hangs: bool) -> list[AppError]:
         """Each uncaught error, hang and crash, at the step where it first happened."""
         first: dict[tuple[str, str | None], int] = {}
         for step in self.trace:
             for error in step.errors:
                 first.setdefault((error.message, error.location), step.step)
-            if step.outcome in ("hung", "crashed") and step.detail:
+            if step.detail and (
+                step.outcome == "crashed" or (step.outcome == "hung" and with_hangs)
+            ):
                 first.setdefault((step.detail, None), step.step)
         return [AppError(message=m, location=at, step=step) for (m, at), step in first.items()]
 

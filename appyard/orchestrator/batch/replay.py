@@ -58,6 +58,16 @@ async def verify(yard: Yard, app: Prepared, recording: Recording) -> Verificatio
     return Verification(verdict="differs" if is_steady else "unstable", difference=difference)
 
 
+async def hangs_only_with_counters(yard: Yard, app: Prepared, recording: Recording) -> bool:
+    """Counters slow a tight loop, which can push a heavy page past its deadline."""
+    first = next((step.step for step in recording.trace if step.outcome == "hung"), None)
+    if first is None:
+        return False
+    until_then = replace(recording, trace=recording.trace[: first + 1], states=[])
+    difference = await replay(yard, app, "black_box", until_then)
+    return difference is not None and (difference.step, difference.what) == (first, "outcome")
+
+
 def _compare(step: Step, seen: Observation, recording: Recording) -> Difference | None:
     if seen.outcome != step.outcome and not isinstance(step.action, Skip):
         detail = f"was {step.outcome}, and now is {seen.outcome}: {seen.detail or step.detail}"

@@ -23,6 +23,8 @@ StartChromium = Callable[[list[str]], AbstractAsyncContextManager[ByteStream]]
 _PROFILE = "--user-data-dir=/tmp/profile"
 _FLAGS = [
     "--enable-unsafe-swiftshader",
+    # With no GPU, a canvas is drawn faster directly, and its cost falls where the clock can see it.
+    "--disable-accelerated-2d-canvas",
     "--autoplay-policy=no-user-gesture-required",
     "--use-fake-device-for-media-stream",
     "--use-fake-ui-for-media-stream",

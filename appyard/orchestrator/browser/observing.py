@@ -20,6 +20,7 @@ class _Snapshot(Record):
     is_blank: bool = False
     has_canvas: bool = False
     below: int = 0
+    width: int = 0
     has_changed: bool = True
     counts: str = "[]"
     time: float | None = None
@@ -60,6 +61,7 @@ class Observer:
             is_blank=top.is_blank,
             has_canvas=top.has_canvas,
             below=top.below,
+            width=top.width,
         )
 
     async def collect_counts(self, page: Page) -> None:

@@ -28,6 +28,7 @@ STEP_MS = 500
 """How far a step moves our clock: enough for a debounce, and too little to miss a toast."""
 
 _MAX_PAGES = 8
+_INTERRUPTIONS = 3
 _MAX_WORKER_WAIT_MS = 2000
 _MAX_REAL_WAIT_MS = 60_000
 _REQUEST_WAIT = 3
@@ -201,11 +202,12 @@ class Session:
 
     async def _interrupt(self) -> View | None:
         """Stops the script that is running, which keeps its counts and often saves the page."""
-        with anyio.move_on_after(3):
-            for devtools in list(self._devtools.values()):
-                with suppress(Error):
-                    await devtools.send("Runtime.terminateExecution")
-            return await self._look(0)
+        for _ in range(_INTERRUPTIONS):  # The next script or handler may spin too.
+            with anyio.move_on_after(3):
+                for devtools in list(self._devtools.values()):
+                    with suppress(Error):
+                        await devtools.send("Runtime.terminateExecution")
+                return await self._look(0)
         self._check_browser()
         return None
 

@@ -64,5 +64,6 @@ class View(Record):
     is_popup: bool = False
     is_blank: bool = False
     has_canvas: bool = False
+    width: int = 0
     below: int = 0
     """How many pixels of the page lie below the window."""

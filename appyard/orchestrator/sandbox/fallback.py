@@ -53,9 +53,13 @@ async def _open(
         await stack.aclose()
     try:
         plain = await stack.enter_async_context(open_sandbox(yard, app, "black_box", journal))
-    except AppFault as fault:
-        # Where both fail alike, the counters may have shown where.
-        if trouble and trouble.startswith(f"{fault}, at "):
+    except (AppFault, Unsupported) as fault:
+        # The counters may have shown where the loop is. Plain, it can run out of memory first.
+        if (
+            trouble
+            and fault.stage == "load"
+            and trouble.startswith("load: the page did not respond")
+        ):
             raise AppFault(fault.stage, trouble.partition(": ")[2]) from fault
         raise
     return plain, f"{trouble} (only when instrumented)"

@@ -14,29 +14,38 @@ _NAMED = re.compile(r"h[1-6]|title|dialog|form|nav|table|tr|li|img|button|input|
 _MAX_TEXT = 300
 
 
+def visible(dom: str) -> str:
+    """The markup without its hidden elements."""
+    kept, hidden_depth = [], 0
+    for line in dom.split("\n"):
+        if hidden_depth:
+            hidden_depth += -1 if line.startswith("</") else line.startswith("<")
+        elif line.startswith("<") and ' hidden=""' in line:
+            hidden_depth = 1
+        else:
+            kept.append(line)
+    return "\n".join(kept)
+
+
 def outline(dom: str) -> list[str]:
     """One line for each control, landmark or text. A control's line starts with its reference."""
     lines: list[str] = []
     is_listed: list[bool] = []
-    hidden_at = None
     takes_text = False
-    for line in dom.split("\n"):
+    for line in visible(dom).split("\n"):
         indent = " " * sum(is_listed)
         if line.startswith("</"):
             takes_text &= not (is_listed.pop() if is_listed else False)
-            hidden_at = None if hidden_at == len(is_listed) else hidden_at
         elif line == "<!-- frame -->":
             lines.append("frame:")
         elif tag := _OPEN.fullmatch(line):
             attributes = dict(_ATTRIBUTE.findall(tag[2]))
-            if hidden_at is None and "hidden" in attributes:
-                hidden_at = len(is_listed)
             is_named = "ref" in attributes or _NAMED.fullmatch(tag[1]) or tag[1] == "option"
-            is_listed.append(bool(is_named) and hidden_at is None)
+            is_listed.append(bool(is_named))
             if is_listed[-1]:
                 lines.append(indent + _describe(tag[1], attributes))
                 takes_text = True
-        elif hidden_at is None and line:
+        elif line:
             text = _quote(line)
             if takes_text:
                 lines[-1] += f" {text}"

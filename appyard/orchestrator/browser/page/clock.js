@@ -12,6 +12,7 @@ let reads = 0;
 let depth = 0; // How many timers in a row led to the one that is running.
 let lastId = 0;
 let usesWebGL = false;
+let usesCanvas = false;
 const timers = new Map();
 const frameRequests = new Map();
 
@@ -54,6 +55,7 @@ if (isClockOurs) {
   intercept(globalThis, "requestAnimationFrame", (_, __, [callback]) => (frameRequests.set(++lastId, callback), lastId));
   intercept(globalThis, "cancelAnimationFrame", (_, __, [id]) => void frameRequests.delete(id));
   intercept(HTMLCanvasElement.prototype, "getContext", (native, self, args) => {
+    usesCanvas = true;
     usesWebGL ||= /webgl/.test(args[0]) && (self.isConnected || self.width !== 300 || args.length > 1);
     return native.apply(self, args);
   });
@@ -79,7 +81,7 @@ async function advance(ms) {
   const shortest = Math.max(4, ms / MAX_REPEATS);
   const frameCount = Math.min(Math.ceil(ms / FRAME_MS), MAX_FRAMES);
   let allowance = Math.min(100 + ms / 5, 2500);
-  let frameNumber = 0;
+  let [frameNumber, calls, nextDrawing] = [0, 0, 4];
   for (;;) {
     const isSpent = allowance < 0 || realNow() - realStart > 4000;
     let [due, id] = [Infinity, null];
@@ -108,6 +110,12 @@ async function advance(ms) {
       const time = elapsed;
       for (const [key, callback] of [...frameRequests]) if (frameRequests.delete(key)) call(callback, [time]);
       if (usesWebGL) allowance -= WEBGL_FRAME_COST;
+    }
+    // Canvas commands pile up until a real frame carries them out, which shows what they cost.
+    if (usesCanvas && self === top && ++calls === nextDrawing) {
+      nextDrawing = Math.min(calls * 4, calls + 100);
+      await drawn();
+      allowance += FRAME_MS;
     }
     allowance -= realNow() - began;
     await idle();

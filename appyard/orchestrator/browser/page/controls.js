@@ -29,6 +29,13 @@ function kindOf(element, listeners) {
 
 const hasPointer = (element) => element && getComputedStyle(element).cursor === "pointer";
 
+/** A row's text without that of the buttons in it. */
+function ownText(element) {
+  let text = element.textContent.slice(0, 2000);
+  if (element.firstElementChild) for (const button of [...element.querySelectorAll("button")].slice(0, 5)) text = text.replace(button.textContent, "");
+  return text;
+}
+
 function hasDestination({ hash: fragment }) {
   if (typeof fragment !== "string" || !fragment) return false;
   const names = [fragment.slice(1), new URLSearchParams(`id=${fragment.slice(1)}`).get("id")];
@@ -73,7 +80,7 @@ function survey() {
     const field = (element.localName === "label" && element.control) || element;
     const isField = field.matches(FIELDS);
     const attribute = (name) => clip(field.getAttribute(name), 200);
-    const text = isField ? field.labels?.[0]?.textContent : clip(element.textContent) || element.value;
+    const text = isField ? field.labels?.[0]?.textContent : clip(ownText(element)) || element.value;
     const is_submit = Boolean(element.form) && element.type === "submit";
     const form = formOf(field);
     const firstClass = (one) => one?.classList[0] ?? "";

@@ -57,6 +57,7 @@ async function observe({ ms, time, ref }) {
     is_blank: isBlank(),
     has_canvas: [...document.querySelectorAll("canvas")].some((canvas) => canvas.clientWidth * canvas.clientHeight > 10_000),
     below: root ? Math.max(Math.round(root.scrollHeight - innerHeight - scrollY), 0) : 0,
+    width: innerWidth,
     has_changed: caused !== changesWhenAimed,
     counts: counts(),
     time: wallTime(),

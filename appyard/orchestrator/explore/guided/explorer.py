@@ -46,12 +46,15 @@ class GuidedExplorer(Explorer):
         """By a move's name."""
         self._barren: Counter[str] = Counter()
         """Tries since the last that found something: by name, by family, and by handler."""
+        self._failures: Counter[str] = Counter()
         self._tried_in: Counter[tuple[str, str]] = Counter()
         self._promises: dict[str | Piece, float] = {}
 
     async def choose(self, turn: Turn) -> Action | str:
         if turn.is_progress:
             self._has_paid, self._last_progress = True, turn.step
+        if turn.seen.outcome != "done" and self._last:
+            self._failures[self._last[1].name] += 1
         if (choosers := turn.seen.events.file_choosers) and (target := turn.seen.target):
             tries = self._tries[f"upload {target.selector}"]
             if (
@@ -127,6 +130,7 @@ class GuidedExplorer(Explorer):
         novelty = move.weight / (1 + self._tries[name]) ** 2 / (1 + kin) ** 0.7
         worth: float = novelty + 2 * promise**0.7 / (1 + barren) ** 1.2 / (1 + kin) ** 0.5
         worth /= 1 + 0.25 * self._barren[f"way to {name}"]
+        worth *= 0.1 ** self._failures[name]
         # What has just appeared may not stay.
         if not self._tries[name] and turn.step - self._first_seen[name] <= 2 < turn.step:
             worth *= 1.5

@@ -9,7 +9,7 @@ from ...code import Code, Piece
 from ...records import actions as a
 from ...records.view import Control, Handler, View
 from .keys import USUAL_KEYS, keys_in
-from .values import FIELD_KINDS, TEXT_KINDS, Values
+from .values import FIELD_KINDS, TEXT_KINDS, Values, is_search, passage
 
 _PRESSES = ("mousedown", "mouseup", "pointerdown", "pointerup")
 _CLICKS = ("click", "submit", *_PRESSES)
@@ -18,6 +18,7 @@ _HOVERS = ("mouseover", "mouseenter", "mouseleave", "mouseout", "pointerenter", 
 _KEYS = ("keydown", "keyup", "keypress")
 _EDITS = ("input", "change", "focus", "blur", "focusin", "focusout")
 _SPOTS = ((0.5, 0.5), (0.3, 0.6), (0.7, 0.4), (0.5, 0.65), (0.2, 0.3), (0.8, 0.8))
+_PHONE = 390
 _WAITS = (3_000, 65_000, 31 * 60_000, 10_000, 61 * 60_000)
 _OUTSIDE = re.compile(r"(?!https?://localhost|javascript:)([a-z][a-z0-9+.-]*:|//)", re.IGNORECASE)
 _SUBMITS = re.compile(
@@ -117,15 +118,33 @@ class Moves:
             dialog="dismiss" if tries == 2 else "accept",
             dialog_text="5" if tries == 1 else None,
         )
+        if tries % 2 == 0 and self._reads_selection(c.handlers):
+            return [self._select_text(), click]
         if c.is_submit or _SUBMITS.search(c.label):
-            return [*self._fill_form(c.form, tries), click]
+            return [*self._fill_form(c, tries), click]
         return [click]
 
-    def _fill_form(self, form: str | None, tries: int) -> list[a.Action]:
+    def _reads_selection(self, handlers: Sequence[Handler]) -> bool:
+        code = self.code
+        return bool(code) and any(
+            "getSelection" in code.text(piece)
+            for handler in _on(handlers, *_CLICKS)
+            if code
+            for piece in code.reach(handler).pieces[:3]
+        )
+
+    def _select_text(self) -> a.Action:
+        words = re.sub(r"[^\w ,.-].*", "", passage(self.view)[:40])
+        return a.Click(
+            action="double_click", selector=f"text={words} >> visible=true", at=(0.1, 0.3)
+        )
+
+    def _fill_form(self, button: Control, tries: int) -> list[a.Action]:
         """Valid values twice, then edge cases and valid values in turn."""
         fields: list[a.Fill | a.Select | a.Check] = []
         for c in self.view.controls:
-            if not form or c.form != form:
+            is_apart = is_search(c) and not button.is_submit and _on(c.handlers, "input", "keyup")
+            if not button.form or c.form != button.form or is_apart:
                 continue
             if c.kind in TEXT_KINDS and (not c.value or (tries and c.kind != "textarea")):
                 fields.append(self._set(c, tries))
@@ -165,6 +184,8 @@ class Moves:
         if causes := _on(own, "wheel", "scroll"):
             turns = [a.Scroll(selector=selector, frame=frame, dy=dy) for dy in (300, -300)]
             yield Move("wheel", lambda n: [turns[n % 2]], causes, c, 0.3)
+        if self._reads_selection(_on(own, "mouseup")):
+            yield Move("select text", lambda _: [self._select_text()], _on(own, "mouseup"), c)
         if c.is_draggable or _on(own, "dragstart"):
             yield from self._drags(c)
         elif _on(own, "mousedown", "pointerdown") or c.kind == "canvas":
@@ -229,9 +250,13 @@ class Moves:
         if view.below or causes:
             down = a.Scroll(dy=max(700, view.below // 3)) if view.below else a.Scroll(dy=-5000)
             yield Move("scroll", _once(down), causes, weight=0.9 if view.below else 0.1)
-        if causes := _on(handlers, "resize"):
-            sizes = a.Resize(width=600), a.Resize(width=1280)
-            yield Move("resize", _once(*sizes), causes, weight=0.1)
+        # A phone's layout has controls of its own, such as a menu button.
+        if view.width > _PHONE:
+            yield Move(
+                "narrow", _once(a.Resize(width=_PHONE)), _on(handlers, "resize"), weight=0.12
+            )
+        else:
+            yield Move("widen", _once(a.Resize(width=1280)), weight=0.3)
         if causes := _on(handlers, *_CLICKS, *_MOVES):
             anywhere = [a.Click(selector="html", at=spot) for spot in ((0.02, 0.9), *_SPOTS)]
             yield Move(

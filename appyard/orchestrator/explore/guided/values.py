@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from html import unescape
 
 from ...records.view import Control, View
+from ...states.outline import visible
 
 # The first pattern that fits the field's type, label or name decides.
 _BY_MEANING = {
@@ -80,19 +81,33 @@ class Values:
         for pattern, choices in _BY_MEANING.items():
             if re.search(pattern, about) and field.kind != "textarea":
                 return choices
-        shown = [unescape(line) for line in _TEXT_LINE.findall(view.dom.partition("<body")[2])]
-        if _SEARCH.search(about):
-            words = [word for line in shown for word in re.findall(r"\w{4,}", line)]
+        if is_search(field):
+            words = [word for line in _texts(view) for word in re.findall(r"\w{4,}", line)]
             return "e", words[len(words) // 2] if words else "a", "zzzz", ""
         plain = (_RICH, *_PLAIN) if field.kind == "textarea" else _PLAIN
         # A page may ask for its own text back, as a confirmation or an exercise does.
         if re.search(r"\btyp(e|ing)\b", about):
-            return plain[0], _passage(shown), *plain[1:]
+            return plain[0], passage(view), *plain[1:]
         return plain
 
 
-def _passage(shown: list[str]) -> str:
-    return max(shown, key=len, default="Sample")[:600]
+def is_search(field: Control) -> bool:
+    return bool(_SEARCH.search(f"{field.kind} {field.label} {field.hint}".lower()))
+
+
+def _texts(view: View) -> list[str]:
+    """What the page shows. Text that is styled a letter or a word at a time is joined again."""
+    runs = re.split(r"\n(?!</?(?:span|mark|b|i|em|strong)\b)<[^\n]*", visible(view.dom))
+    pieces = (
+        _TEXT_LINE.findall(unescape(re.sub(r"(<span.*>\n)(?=</span)", r"\1 \n", run)))
+        for run in runs
+    )
+    return [("" if all(len(p) == 1 for p in run) else " ").join(run) for run in pieces]
+
+
+def passage(view: View) -> str:
+    """The longest text on the page."""
+    return max(_texts(view), key=len)[:600] or "Sample"
 
 
 def _numbers(field: Control) -> tuple[str, ...]:
