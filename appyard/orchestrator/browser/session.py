@@ -29,6 +29,8 @@ STEP_MS = 500
 
 _MAX_PAGES = 8
 _INTERRUPTIONS = 3
+_DRAWING_ALLOWANCE = 4
+"""A canvas is drawn in software here, so its page gets this many times as long for a step."""
 _MAX_WORKER_WAIT_MS = 2000
 _MAX_REAL_WAIT_MS = 60_000
 _REQUEST_WAIT = 3
@@ -59,6 +61,7 @@ class Session:
         self._real_time = site.conditions.clock_start is None
         self._listener = Listener(context, self._counters, site.locate)
         self._devtools: dict[Page, CDPSession] = {}
+        self._has_canvas = False
         self._crashed: set[Page] = set()
         context.on("page", self._on_page)
 
@@ -109,6 +112,7 @@ class Session:
         if isinstance(action, Wait):
             detail = await self._wait(action.ms)
         allowed += action.hold_ms / 1000 if isinstance(action, Press) else 0
+        allowed *= _DRAWING_ALLOWANCE if self._has_canvas and not is_load else 1
         allowed *= len(action.fields) if isinstance(action, FillForm) else 1
         with self._outside.deadline(allowed + (0 if is_load else patience)):
             try:
@@ -117,6 +121,7 @@ class Session:
                 outcome, detail = "not_performed", str(error).splitlines()[0]
             view = await self._look(action.ms if isinstance(action, Wait) else STEP_MS)
         self._outside.check()
+        self._has_canvas = view.has_canvas if view else self._has_canvas
         if self._crashed:
             outcome, detail = "crashed", "the page crashed, most likely out of memory"
         elif view is None:

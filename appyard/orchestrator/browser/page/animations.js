@@ -3,6 +3,13 @@ const heldRates = new WeakMap();
 
 /** Moves animations on by `ms`, and finishes those with less than `soon` to go. Says if it finished any. */
 function moveAnimations(ms, soon) {
+  const hasFinished = moveEach(ms, soon);
+  // A transition of something inherited, such as `visibility`, starts another in each child.
+  for (let more = hasFinished, level = 0; more && level < 12; level++) more = moveEach(0, soon);
+  return hasFinished;
+}
+
+function moveEach(ms, soon) {
   let hasFinished = false;
   for (const animation of document.getAnimations()) {
     if (animation.playState !== "running" || animation.timeline !== document.timeline || !animation.effect) continue;

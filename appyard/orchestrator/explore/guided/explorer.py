@@ -22,6 +22,7 @@ _PATIENCE = 12
 """With every function run, this many steps in a row that find nothing end the exploration."""
 _LONG_PATIENCE = 30
 """The same, where some function hasn't run and no handler seems to lead to it."""
+_ONCE_WHEN_IDLE = ("narrow", "open")
 _WORTHWHILE = 0.3
 _PER_STEP_AWAY = 0.6
 
@@ -92,8 +93,7 @@ class GuidedExplorer(Explorer):
         # Loading the app again is the way out of a dead end, and runs what restores saved data.
         is_stuck = turn.view.is_blank or (turn.step > 0 and not turn.view.controls)
         idle = turn.step - self._last_progress
-        weight = 1 if is_stuck else 0.5 if idle > 8 and not self._tries["open"] else 0.02
-        moves.append(Move("open", lambda _: [reopen], weight=weight))
+        moves.append(Move("open", lambda _: [reopen], weight=1 if is_stuck else 0.02))
         self._screens.see(screen, moves)
         self._twins = sum(move.name == self._last[1].name for move in moves) if self._last else 0
         for move in moves:
@@ -129,6 +129,8 @@ class GuidedExplorer(Explorer):
         promise = min(sum(map(self._promise, move.causes)), 4)
         novelty = move.weight / (1 + self._tries[name]) ** 2 / (1 + kin) ** 0.7
         worth: float = novelty + 2 * promise**0.7 / (1 + barren) ** 1.2 / (1 + kin) ** 0.5
+        if name in _ONCE_WHEN_IDLE and not self._tries[name]:
+            worth += turn.step - self._last_progress > 6
         worth /= 1 + 0.25 * self._barren[f"way to {name}"]
         worth *= 0.1 ** self._failures[name]
         # What has just appeared may not stay.
