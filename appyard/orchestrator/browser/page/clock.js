@@ -13,6 +13,7 @@ let depth = 0; // How many timers in a row led to the one that is running.
 let lastId = 0;
 let usesWebGL = false;
 let usesCanvas = false;
+let isSlowToDraw = false;
 const timers = new Map();
 const frameRequests = new Map();
 
@@ -81,7 +82,7 @@ async function advance(ms) {
   const shortest = Math.max(4, ms / MAX_REPEATS);
   const frameCount = Math.min(Math.ceil(ms / FRAME_MS), MAX_FRAMES);
   let allowance = Math.min(100 + ms / 5, 2500);
-  let [frameNumber, calls, nextDrawing] = [0, 0, 4];
+  let [frameNumber, calls, nextDrawing] = [0, 0, isSlowToDraw ? 1 : 4];
   for (;;) {
     const isSpent = allowance < 0 || realNow() - realStart > 4000;
     let [due, id] = [Infinity, null];
@@ -115,6 +116,7 @@ async function advance(ms) {
     if (usesCanvas && self === top && ++calls === nextDrawing) {
       nextDrawing = Math.min(calls * 4, calls + 100);
       await drawn();
+      if (calls <= 4) isSlowToDraw = realNow() - began > 200;
       allowance += FRAME_MS;
     }
     allowance -= realNow() - began;
