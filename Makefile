@@ -29,7 +29,8 @@ small-model: engine .venv-model/installed
 
 .venv-model/installed:
 	@sh scripts/make-venv.sh $(PYTHON) .venv-model
-	.venv-model/bin/pip install --quiet 'transformers[serving]==5.27.1' torch==2.14.1 requests==2.34.2
+	.venv-model/bin/pip install --quiet 'transformers[serving]==5.27.1' torch==2.14.1 requests==2.34.2 \
+		torchvision==0.29.1 pillow==13.0.0 num2words==0.5.14
 	@touch $@
 
 engine: .venv/installed

@@ -1,4 +1,4 @@
-"""Drives the llm explorer with a real small model on a local server. `make small-model` runs this.
+"""Explores and judges with real small models on a local server. `make small-model` runs this.
 
 It shows that the protocol works, and nothing about quality.
 
@@ -9,16 +9,20 @@ import os
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
 from appyard.orchestrator.records.result import Result
+from appyard.orchestrator.records.score import Score
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+VISION_MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 APP = Path(__file__).parents[1] / "examples/sound/focus-timer"
 
 
-def explore(port: int) -> Result:
+def appyard(port: int, *arguments: object) -> bytes:
+    """The command's JSON line."""
     environment = os.environ | {
         "OPENAI_BASE_URL": f"http://127.0.0.1:{port}/v1",
         "OPENAI_API_KEY": "not-needed",
@@ -26,16 +30,34 @@ def explore(port: int) -> Result:
         "APPYARD_CONTEXT_TOKENS": "2000",
         "APPYARD_MODEL_SETTINGS": '{"max_tokens": 48}',
     }
-    command = [Path(sys.executable).with_name("appyard"), "run", APP, "--json", "--steps", "4"]
-    command += ["--no-audit", "--explorer", "llm", "--model", f"openai-chat:{MODEL}"]
+    command = [Path(sys.executable).with_name("appyard"), *arguments, "--json"]
     ran = subprocess.run(list(map(str, command)), env=environment, stdout=subprocess.PIPE)
-    return Result.model_validate_json(ran.stdout) if ran.stdout else sys.exit(ran.returncode)
+    return ran.stdout or sys.exit(ran.returncode)
+
+
+def explore(port: int, run: str) -> None:
+    flags = ["--steps", 4, "--no-audit", "--explorer", "llm", "--model", f"openai-chat:{MODEL}"]
+    result = Result.model_validate_json(appyard(port, "run", APP, "--out", run, *flags))
+    if result.status != "ok" or not result.exploration:
+        sys.exit(result.reason)
+    print(result.exploration.model_dump_json(indent=2))
+    if not result.exploration.usage["tester"].output_tokens:
+        sys.exit("The tester said nothing.")
+
+
+def judge(port: int, run: str) -> None:
+    """The first request holds the screenshots. A model this small is expected to answer badly."""
+    line = appyard(port, "score", run, "--judge", f"openai-chat:{VISION_MODEL}")
+    score = Score.model_validate_json(line)
+    print(score.model_dump_json(indent=2, include={"status", "reason", "components", "usage"}))
+    if not (score.usage and score.usage.output_tokens):
+        sys.exit("The judge said nothing.")
 
 
 def main(transformers: str) -> None:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    command = [transformers, "serve", MODEL, "--host", "127.0.0.1", "--port", str(port)]
+    command = [transformers, "serve", "--host", "127.0.0.1", "--port", str(port)]
     with subprocess.Popen(command) as server:
         try:
             while server.poll() is None:
@@ -45,14 +67,11 @@ def main(transformers: str) -> None:
                 time.sleep(0.5)
             else:
                 sys.exit("The model's server ended before it listened.")
-            result = explore(port)
+            with tempfile.TemporaryDirectory() as run:
+                explore(port, run)
+                judge(port, run)
         finally:
             server.terminate()
-    if result.status != "ok" or not result.exploration:
-        sys.exit(result.reason)
-    print(result.exploration.model_dump_json(indent=2))
-    if not result.exploration.usage["tester"].output_tokens:
-        sys.exit("The model said nothing.")
 
 
 if __name__ == "__main__":

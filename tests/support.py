@@ -9,6 +9,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import SimpleNamespace
 
+from click.testing import CliRunner
+
+from appyard.orchestrator.cli import main
+
 FIXTURES = Path(__file__).parent / "fixtures"
 EXAMPLES = Path(__file__).parents[1] / "examples"
 APPYARD = [sys.executable, "-c", "from appyard.orchestrator.cli import main; main()"]
@@ -18,6 +22,11 @@ def appyard(*arguments, **options):
     return subprocess.run(
         [*APPYARD, *map(str, arguments)], capture_output=True, text=True, **options
     )
+
+
+def invoke(*arguments):
+    """A command, in this process."""
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
 def write(folder, files):

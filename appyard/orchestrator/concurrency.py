@@ -1,12 +1,15 @@
 """Small helpers over anyio."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
+from typing import TypeVar
 
 import anyio
 from anyio.abc import ByteStream, TaskGroup
 
 from .records.faults import first_cause
+
+T = TypeVar("T")
 
 STREAM_ENDED = (anyio.EndOfStream, anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
 
@@ -21,6 +24,25 @@ async def task_group(*, wait: bool = True) -> AsyncIterator[TaskGroup]:
                 tasks.cancel_scope.cancel()
     except BaseExceptionGroup as group:
         raise first_cause(group) from group.__cause__
+
+
+async def gather(jobs: Sequence[Callable[[], Awaitable[T]]]) -> list[T]:
+    """Runs them at once. One that fails doesn't cut the others short, as they may be paid for."""
+    results: dict[int, T] = {}
+    errors: list[Exception] = []
+
+    async def run(index: int) -> None:
+        try:
+            results[index] = await jobs[index]()
+        except Exception as error:
+            errors.append(error)
+
+    async with task_group() as tasks:
+        for index in range(len(jobs)):
+            tasks.start_soon(run, index)
+    if errors:
+        raise errors[0]
+    return [results[index] for index in range(len(jobs))]
 
 
 async def copy(source: ByteStream, target: ByteStream) -> None:

@@ -17,7 +17,7 @@ QUESTION = [ModelRequest([UserPromptPart("Hello")])]
 
 
 def caller(model="openai-chat:scripted", **settings):
-    return Models(Settings(model=model, **settings)).caller("tester")
+    return Models(Settings(**settings), [model]).caller(model)
 
 
 async def test_a_retry_waits_as_long_as_the_server_asks(monkeypatch):

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from support import EXAMPLES, click, write
 
 from appyard.orchestrator.cli import main
-from appyard.orchestrator.intake.json_lines import read_script, read_tasks
+from appyard.orchestrator.intake.json_lines import read_script
+from appyard.orchestrator.intake.tasks import read_tasks
 from appyard.orchestrator.records.actions import Click, Fill
 from appyard.orchestrator.records.faults import InputError
 from appyard.orchestrator.records.settings import load_settings

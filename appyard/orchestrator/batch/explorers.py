@@ -10,6 +10,7 @@ from ..explore.explorer import Explorer, ScriptExplorer
 from ..explore.guided import GuidedExplorer
 from ..explore.random_explorer import RandomExplorer
 from ..records.actions import Action
+from ..records.faults import InputError
 from ..records.result import Conditions
 from ..records.settings import Settings
 
@@ -47,6 +48,8 @@ async def choose_explorers(settings: Settings, script: Sequence[Action] | None) 
     # The providers' libraries take a second to import, which other runs shouldn't pay.
     from ..models.client import Models
 
-    models = Models(settings)
+    if not settings.model:
+        raise InputError("--explorer llm needs --model, as in --model anthropic:NAME")
+    models = Models(settings, list(settings.explorer_models.values()))
     await models.check()
     return Explorers(settings, script, models)

@@ -7,12 +7,16 @@ from typing import Any
 import click
 
 from ..records.faults import AppyardError, InputError
+from .agree import agree
 from .clean import clean
+from .criteria import criteria
 from .detect import detect
 from .doctor import doctor
 from .images import images
+from .leaderboard import leaderboard
 from .replay import replay
 from .run import run
+from .score import score
 from .terminal import say
 
 
@@ -25,7 +29,10 @@ class _Commands(click.Group):
             ctx.exit(2 if isinstance(error, InputError) else 1)
 
 
-@click.group(cls=_Commands, commands=[run, detect, replay, doctor, images, clean])
+@click.group(
+    cls=_Commands,
+    commands=[run, detect, replay, score, leaderboard, agree, criteria, doctor, images, clean],
+)
 @click.version_option(package_name="appyard")
 def main() -> None:
     """Evaluate model-generated web apps by running them."""

@@ -14,16 +14,27 @@ from ..batch.batch import Batch
 from ..batch.explorers import choose_explorers
 from ..concurrency import task_group
 from ..intake.find import find_apps
-from ..intake.json_lines import read_script, read_tasks
+from ..intake.json_lines import read_script
+from ..intake.tasks import read_tasks
+from ..rank.entries import Selection, read_entries
+from ..rank.leaderboard import rank
 from ..records.app import App
 from ..records.faults import InputError
 from ..records.run_folder import RunFolder
-from ..records.settings import Effort, ExplorerName, Settings, load_settings
+from ..records.settings import ExplorerName, Settings, load_settings
 from ..sandbox.yard import open_yard
+from .leaderboard import print_board
 from .progress import Progress, print_summary
-from .terminal import console, json_option, layout_option, paths_argument, say
-
-INTERRUPTED = 130
+from .score import judge_run
+from .terminal import (
+    INTERRUPTED,
+    console,
+    effort_option,
+    json_option,
+    layout_option,
+    paths_argument,
+    say,
+)
 
 
 @click.command()
@@ -42,7 +53,8 @@ INTERRUPTED = 130
 @click.option("--model", metavar="NAME", help="The llm explorer's tester, as provider:name.")
 @click.option("--adviser", metavar="NAME", help="Its adviser.  [default: the same model]")
 @click.option("--guidance/--no-guidance", default=None, help="Whether the tester gets hints.")
-@click.option("--reasoning-effort", type=click.Choice(get_args(Effort)), help="For the models.")
+@click.option("--judge", metavar="NAME", help="Score the apps afterwards, with this model.")
+@effort_option
 @click.option("--verify", is_flag=True, default=None, help="Replay each trace without counters.")
 @click.option(
     "--audit/--no-audit", default=None, help="Whether to run axe-core and the phone-width check."
@@ -71,8 +83,21 @@ def run(paths: Sequence[str], as_json: bool, **flags: Any) -> None:
     if len(results) < len(apps):
         say(f"Interrupted. The results of {len(results)} of {len(apps)} apps are in {out}")
         sys.exit(INTERRUPTED)
+    is_whole = all(result.status in ("ok", "app_failed") for result in results)
     say(f"The evidence is in {out}")
-    sys.exit(any(result.status in ("harness_failed", "unsupported") for result in results))
+    if settings.judge:
+        is_whole &= anyio.run(_judge, out, settings)
+        board = rank(read_entries([out], Selection()))
+        print_board(board, console(stderr=as_json))
+        for note in board.notes:
+            say(note)
+    sys.exit(not is_whole)
+
+
+async def _judge(out: Path, settings: Settings) -> bool:
+    from ..batch.scoring import Scoring, open_judge
+
+    return await judge_run(Scoring(RunFolder(out), {}), await open_judge(settings), as_json=False)
 
 
 async def _run(
@@ -82,6 +107,10 @@ async def _run(
     script = read_script(settings.script) if settings.script else None
     RunFolder.check_free(out)
     explorers = await choose_explorers(settings, script)
+    if settings.judge:  # A wrong key should fail now, and not after the exploring.
+        from ..batch.scoring import open_judge
+
+        await open_judge(settings)
     # The handlers stay in place through teardown, so that a second Ctrl-C can't cut it short.
     with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
         async with task_group(wait=False) as background:

@@ -1,16 +1,24 @@
 """Printing. Whatever came from an app or a user passes through `text`, and so stays text."""
 
+from typing import get_args
+
 import click
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from ..records.settings import Effort
 from ..records.text import printable
+
+INTERRUPTED = 130
 
 paths_argument = click.argument(
     "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path()
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+effort_option = click.option(
+    "--reasoning-effort", type=click.Choice(get_args(Effort)), help="For the models."
+)
 layout_option = click.option("--layout", help="What each folder level means, as in task/*/model.")
 
 

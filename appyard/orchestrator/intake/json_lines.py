@@ -1,4 +1,4 @@
-"""Scripts and task files: JSON Lines, as people save it."""
+"""JSON Lines as people save it, and scripts."""
 
 import json
 import re
@@ -11,7 +11,6 @@ from pydantic import TypeAdapter, ValidationError
 from ..records.actions import ACTION, Action
 from ..records.base import explain
 from ..records.faults import InputError
-from ..records.task import Task
 from ..records.text import decode
 
 T = TypeVar("T")
@@ -55,13 +54,3 @@ def read_script(path: Path) -> list[Action]:
     if actions := [action for _, action in _records(path, ACTION)]:
         return actions
     raise InputError(f"{path} holds no actions; to only load each app, give --steps 0")
-
-
-def read_tasks(path: Path) -> dict[str, Task]:
-    tasks: dict[str, Task] = {}
-    for place, task in _records(path, TypeAdapter(Task)):
-        if tasks.setdefault(task.id, task) != task:
-            raise InputError(f"{path}, {place}: an earlier task has the id {task.id!r} too")
-    if not tasks:
-        raise InputError(f"{path} holds no tasks")
-    return tasks

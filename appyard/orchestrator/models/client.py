@@ -3,7 +3,7 @@
 import os
 import random
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -22,7 +22,7 @@ from pydantic_ai.settings import ModelSettings
 from ..records.faults import HarnessFault, InputError
 from ..records.result import Usage
 from ..records.settings import Settings
-from .prices import cost_of
+from .prices import cost_of, price_of
 
 _PASSING = (408, 409, 425, 429)
 _LONGEST_PAUSE = 300
@@ -66,23 +66,20 @@ def _recordable(values: dict[str, Any]) -> dict[str, Any]:
 class Models:
     """Shared by all the apps of a run."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, names: Sequence[str]) -> None:
         self.settings = settings
         self.options = dict(settings.model_settings)
         if settings.reasoning_effort:
             is_off = settings.reasoning_effort == "none"
             self.options["thinking"] = False if is_off else settings.reasoning_effort
         self._limiter = anyio.CapacityLimiter(settings.model_calls)
-        if not settings.model:
-            raise InputError("--explorer llm needs --model, as in --model anthropic:NAME")
-        self._names = {"tester": settings.model}
-        if settings.guidance:
-            self._names["adviser"] = settings.adviser or settings.model
-        self._models = {name: _connect(name) for name in self._names.values()}
+        self._models = {name: _connect(name) for name in names}
 
-    def caller(self, role: str) -> "Caller":
-        name = self._names[role]
+    def caller(self, name: str) -> "Caller":
         return Caller(self, Usage(model=name, settings=_recordable(self.options), cost=0))
+
+    def price(self, name: str, tokens_in: int, tokens_out: int) -> float | None:
+        return price_of(name, tokens_in, tokens_out, self.settings.prices)
 
     async def check(self) -> None:
         for name in self._models:
@@ -94,13 +91,18 @@ class Models:
                 raise InputError(fault.cause) if fault.is_lasting else fault from None
 
     async def request(
-        self, name: str, messages: Sequence[ModelMessage], tools: list[ToolDefinition]
+        self,
+        name: str,
+        messages: Sequence[ModelMessage],
+        tools: list[ToolDefinition],
+        before: Callable[[], None] = lambda: None,
     ) -> ModelResponse:
         options = {"timeout": self.settings.model_timeout, **self.options, "max_retries": 0}
         attempt = 0
         while True:
             try:
                 async with self._limiter:
+                    before()
                     return await model_request(
                         self._models[name],
                         messages,
@@ -150,12 +152,24 @@ class Caller:
         return self.usage.input_tokens + self.usage.output_tokens
 
     async def ask(
-        self, messages: Sequence[ModelMessage], tools: Sequence[ToolDefinition] = ()
+        self,
+        messages: Sequence[ModelMessage],
+        tools: Sequence[ToolDefinition] = (),
+        before: Callable[[], None] = lambda: None,
     ) -> ModelResponse:
-        """Raises `BadReply`, or `HarnessFault` once the retries are spent."""
-        response = await self.models.request(self.usage.model, messages, list(tools))
-        so_far = self.usage
-        cost = cost_of(response, so_far.model, self.models.settings.prices)
+        """Raises `BadReply`, or `HarnessFault` once the retries are spent.
+
+        `before` is called when the call's turn has come, and may raise to stop it.
+        """
+        response = await self.models.request(self.usage.model, messages, list(tools), before)
+        self.count(response)
+        return response
+
+    def cost(self, response: ModelResponse) -> float | None:
+        return cost_of(response, self.usage.model, self.models.settings.prices)
+
+    def count(self, response: ModelResponse) -> None:
+        so_far, cost = self.usage, self.cost(response)
         self.usage = Usage(
             model=so_far.model,
             settings=so_far.settings,
@@ -165,4 +179,3 @@ class Caller:
             output_tokens=so_far.output_tokens + response.usage.output_tokens,
             cost=None if cost is None or so_far.cost is None else so_far.cost + cost,
         )
-        return response

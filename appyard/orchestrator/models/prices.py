@@ -1,11 +1,13 @@
-"""What a call cost."""
+"""What calls cost."""
 
 from collections.abc import Mapping
 from contextlib import suppress
 
-from pydantic_ai import ModelResponse
+from pydantic_ai import ModelResponse, RequestUsage
 
 from ..records.settings import Price
+
+_SAMPLE = 1000
 
 
 def cost_of(response: ModelResponse, model: str, prices: Mapping[str, Price]) -> float | None:
@@ -19,3 +21,22 @@ def cost_of(response: ModelResponse, model: str, prices: Mapping[str, Price]) ->
     with suppress(LookupError, AssertionError, ValueError):
         return float(response.cost().total_price)
     return None
+
+
+def price_of(
+    model: str, tokens_in: int, tokens_out: int, prices: Mapping[str, Price]
+) -> float | None:
+    """For tokens that are spread over many calls, and so not at a long context's higher rate."""
+    provider, _, name = model.partition(":")
+    total = 0.0
+    for tokens, usage in (
+        (tokens_in, RequestUsage(input_tokens=_SAMPLE)),
+        (tokens_out, RequestUsage(output_tokens=_SAMPLE)),
+    ):
+        sample = ModelResponse(
+            [], usage=usage, model_name=name, provider_name=provider.split("-")[0]
+        )
+        if (cost := cost_of(sample, model, prices)) is None:
+            return None
+        total += cost * tokens / _SAMPLE
+    return total

@@ -15,7 +15,9 @@ from pydantic import ValidationError
 from .base import Record, explain
 from .faults import InputError
 from .result import FORMAT, Result
+from .score import ScoreHead
 from .settings import Settings
+from .task import Task
 from .trace import Graph, Step
 
 RUN_FILE = "appyard-run.json"
@@ -30,10 +32,16 @@ class RunInfo(Record):
     paths: list[Path] = []
     layout: str | None = None
     explorer: str
+    models: dict[str, str] = {}
+    """The explorer's, by role."""
     steps: int
     seed: int
     strict_build: bool
     live_assets: bool
+
+    @property
+    def explorer_in_full(self) -> str:
+        return " ".join([self.explorer, *(f"{role}={name}" for role, name in self.models.items())])
 
 
 def _parse(kind: type[R], data: bytes, place: object) -> R:
@@ -88,6 +96,15 @@ class AppFolder:
     def result(self) -> Result:
         return _parse(Result, self.read("result.json"), self.path / "result.json")
 
+    def task(self) -> Task | None:
+        path = self.path / "task.json"
+        return _parse(Task, path.read_bytes(), path) if path.exists() else None
+
+    def score_heads(self) -> list[ScoreHead]:
+        """One for each judge."""
+        paths = sorted(self.path.glob("scores/*/score.json"))
+        return [_parse(ScoreHead, path.read_bytes(), path) for path in paths]
+
     def graph(self) -> Graph:
         return _parse(Graph, self.read("graph.json"), self.path / "graph.json")
 
@@ -114,6 +131,7 @@ class RunFolder:
             paths=[path.absolute() for path in paths],
             layout=settings.layout,
             explorer="script" if settings.script else settings.explorer,
+            models=settings.explorer_models if settings.explorer == "llm" else {},
             steps=settings.steps,
             seed=settings.seed,
             strict_build=settings.strict_build,

@@ -79,6 +79,11 @@ class Settings(BaseSettings):
     token_budget: int = Field(3_000_000, ge=1)
     context_tokens: int = Field(32_000, ge=1000)
 
+    judge: str | None = None
+    judge_context_tokens: int = Field(100_000, ge=2000)
+    budget: float | None = Field(None, gt=0)
+    budget_tokens: int | None = Field(None, gt=0)
+
     install_timeout: float = Field(600, gt=0)
     build_timeout: float = Field(900, gt=0)
     idle_timeout: float = Field(75, gt=0)
@@ -94,6 +99,12 @@ class Settings(BaseSettings):
 
     home: Path = Field(default_factory=_default_home)
     base_image: str | None = None
+
+    @property
+    def explorer_models(self) -> dict[str, str]:
+        """By role."""
+        adviser = (self.adviser or self.model) if self.guidance else None
+        return {r: name for r, name in (("tester", self.model), ("adviser", adviser)) if name}
 
     @field_validator("live_hosts", mode="before")
     @classmethod

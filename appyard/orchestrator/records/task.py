@@ -1,16 +1,21 @@
 """What an app was asked to be."""
 
-from typing import Literal
+from typing import Literal, get_args
 from unicodedata import normalize
 
-from pydantic import ConfigDict, field_validator
+from pydantic import ConfigDict, Field, field_validator
 
 from .base import Record
 
+Kind = Literal["functional", "content", "visual"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
 
 class Criterion(Record):
-    kind: Literal["functional", "content", "visual"]
-    text: str
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+    kind: Kind
+    text: str = Field(min_length=1)
 
     @field_validator("kind", mode="before")
     @classmethod
@@ -19,8 +24,10 @@ class Criterion(Record):
 
 
 class Task(Record):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
 
-    id: str
-    requirement: str
+    id: str = Field(min_length=1)
+    requirement: str = Field(min_length=1)
     criteria: list[Criterion] = []
+    criteria_source: str | None = None
+    """Who wrote the criteria, where `appyard criteria` did."""

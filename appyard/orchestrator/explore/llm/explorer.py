@@ -24,9 +24,11 @@ class LlmExplorer(Explorer):
     def __init__(self, models: Models, code: Code | None, settings: Settings) -> None:
         self._code = code
         self._settings = settings
-        self._callers = {"tester": models.caller("tester")}
-        if settings.guidance and code:
-            self._callers["adviser"] = models.caller("adviser")
+        self._callers = {
+            role: models.caller(name)
+            for role, name in settings.explorer_models.items()
+            if code or role == "tester"
+        }
         self._conversation = Conversation(settings.context_tokens)
         self._last: Action | None = None
         self._barren = 0

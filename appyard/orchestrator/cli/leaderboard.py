@@ -1,0 +1,89 @@
+"""`appyard leaderboard`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+from pydantic import ValidationError
+from rich.console import Console
+
+from ..intake.json_lines import read_text
+from ..rank import export
+from ..rank.entries import Selection, read_entries
+from ..rank.leaderboard import Leaderboard, Reference, common_tasks, rank
+from ..records.base import explain
+from ..records.faults import InputError
+from ..records.run_folder import write_atomically
+from .terminal import console, json_option, say, table, text
+
+_FILE = click.Path(path_type=Path)
+
+
+@click.command()
+@click.argument("paths", metavar="RUN...|SCORES.csv", nargs=-1, required=True, type=_FILE)
+@json_option
+@click.option(
+    "--format", "form", type=click.Choice(["table", "json", "csv", "markdown"]), default="table"
+)
+@click.option("--judge", metavar="NAME", help="Whose scores, where a run has several judges.")
+@click.option("--skip-failed", is_flag=True, help="Leave out failed apps, which otherwise score 0.")
+@click.option("--reached-only", is_flag=True, help="Leave out criteria that were never reached.")
+@click.option("--common-tasks", "only_common", is_flag=True, help="Only tasks that all models did.")
+@click.option("--allow-mixed", is_flag=True, help="Rank runs that were made or judged differently.")
+@click.option("--reference", type=_FILE, help="Standardise against this saved pool.")
+@click.option("--save-reference", type=_FILE, help="Save these models as a pool.")
+def leaderboard(
+    paths: Sequence[Path],
+    as_json: bool,
+    form: str,
+    judge: str | None,
+    skip_failed: bool,
+    reached_only: bool,
+    only_common: bool,
+    allow_mixed: bool,
+    reference: Path | None,
+    save_reference: Path | None,
+) -> None:
+    """Rank the models of scored runs, or of a table of scores."""
+    entries = read_entries(paths, Selection(judge, skip_failed, reached_only))
+    pool = _read_reference(reference) if reference else None
+    board = rank(common_tasks(entries) if only_common else entries, pool, allow_mixed=allow_mixed)
+    if save_reference:
+        _save_reference(board.reference, save_reference)
+    if as_json or form == "json":
+        for standing in board.standings:
+            click.echo(standing.model_dump_json(ensure_ascii=True))
+    elif form == "table":
+        print_board(board, console())
+    else:
+        click.echo(export.as_csv(board) if form == "csv" else export.as_markdown(board), nl=False)
+    for note in board.notes:
+        say(note)
+
+
+def print_board(board: Leaderboard, out: Console) -> None:
+    header, *rows = export.readable(board)
+    made = table(*header)
+    for column in made.columns:
+        column.justify = "left" if column.header == "model" else "right"
+    for row in rows:
+        made.add_row(*map(text, row))
+    out.print(made)
+
+
+def _read_reference(path: Path) -> Reference:
+    try:
+        return Reference.model_validate_json(read_text(path))
+    except ValidationError as error:
+        raise InputError(f"{path} is not a reference pool: {explain(error)}") from None
+
+
+def _save_reference(pool: Reference, path: Path) -> None:
+    if not any(pool.deviation.values()):
+        raise InputError("a reference pool needs two or more models whose scores differ")
+    if path.exists():
+        raise InputError(f"{path} exists; scores on its scale would be lost with it")
+    try:
+        write_atomically(path, pool.model_dump_json(indent=2).encode())
+    except OSError as error:
+        raise InputError(f"can't write {path}: {error.strerror}") from None

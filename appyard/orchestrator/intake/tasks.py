@@ -1,0 +1,118 @@
+"""Task files: ours in any format, WebGen-Bench's and ArtifactsBench's."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from ..records.base import explain
+from ..records.faults import InputError
+from ..records.task import KINDS, Kind, Task
+from .tables import Row, plain_name, read_rows
+
+_IDS = ("id", "task_id", "index", "task")
+_REQUIREMENTS = ("requirement", "requirements", "instruction", "question", "prompt")
+_KIND_NAMES = ("kind", "type", "criterion_kind", "criteria_kind")
+_TEXT_NAMES = ("text", "criterion", "criterion_text", "criteria_text")
+_BULLET = re.compile(r"^\s*([-*•]|\d+[.)])\s+")
+_VISUAL = re.compile(
+    r"design|visual|aesthetic|layout|colou?r|styl|\bUI\b|视觉|美观|设计|界面", re.I
+)
+_CONTENT = re.compile(r"data display|content|内容", re.IGNORECASE)
+
+
+def read_tasks(path: Path) -> dict[str, Task]:
+    rows = read_rows(path, lambda names: not names.isdisjoint(_REQUIREMENTS), "id and requirement")
+    tasks: dict[str, Task] = {}
+    last: Task | None = None
+    for row in rows:
+        # In a table with a row for each criterion, a task's id and requirement may be given once.
+        is_one_criterion = row.get(*_KIND_NAMES, *_TEXT_NAMES) is not None
+        task_id, requirement = row.get(*_IDS), row.get(*_REQUIREMENTS)
+        if task_id is None and requirement is None and last:
+            task_id = last.id
+        earlier = tasks.get(str(task_id).strip())
+        fields = {
+            "id": task_id,
+            "requirement": requirement or (earlier and earlier.requirement),
+            "criteria": list(_criteria(row)),
+            "criteria_source": row.get("criteria_source"),
+        }
+        try:
+            task = Task.model_validate({k: v for k, v in fields.items() if v is not None})
+        except ValidationError as error:
+            raise row.error(explain(error)) from None
+        if earlier and earlier != task:
+            if earlier.requirement != task.requirement or (requirement and not is_one_criterion):
+                raise row.error(f"id: an earlier task has the id {task.id!r} too")
+            criteria = list(dict.fromkeys([*earlier.criteria, *task.criteria]))
+            task = earlier.model_copy(update={"criteria": criteria})
+        tasks[task.id] = last = task
+    if not tasks:
+        raise InputError(f"{path} holds no tasks")
+    return tasks
+
+
+def _criteria(row: Row) -> Iterator[Any]:
+    given = _decoded(row.get("criteria"))
+    if row.get(*_KIND_NAMES) is not None and (isinstance(given, str) or row.get(*_TEXT_NAMES)):
+        yield {"kind": row.get(*_KIND_NAMES), "text": row.get(*_TEXT_NAMES) or given}
+    elif row.get(*_TEXT_NAMES) is not None:
+        raise row.error(f"kind: the criterion needs one of {', '.join(KINDS)}")
+    elif isinstance(given, dict) and "text" not in given:
+        yield from (
+            {"kind": k, "text": text} for k, texts in given.items() for text in _items(texts)
+        )
+    else:
+        yield from map(_criterion, _items(given))
+    for kind in KINDS:
+        texts = _items(row.get(kind, f"{kind}_criteria"))
+        yield from ({"kind": kind, "text": text} for text in texts)
+    for test in _items(_decoded(row.get("ui_instruct"))):
+        yield _borrowed(row, "ui_instruct", test, ("task", "expected_result"), "task_category")
+    for item in _items(_decoded(row.get("checklist"))):
+        yield _borrowed(row, "checklist", item, ("title", "description"), "title")
+
+
+def _criterion(given: Any) -> Any:
+    """`{"kind": ..., "text": ...}`, `{"visual": ...}` or `visual: ...`."""
+    if isinstance(given, str):
+        kind, _, text = given.replace("\N{FULLWIDTH COLON}", ":", 1).partition(":")
+        return {"kind": kind, "text": text} if text else {"text": given}
+    if not isinstance(given, dict):
+        return given
+    fields = {plain_name(name): value for name, value in given.items()}
+    if len(fields) == 1 and (kind := next(iter(fields))) in KINDS:
+        return {"kind": kind, "text": fields[kind]}
+    return {"kind": fields.get("type"), **fields}
+
+
+def _borrowed(row: Row, field: str, item: Any, parts: tuple[str, str], topic: str) -> Any:
+    """Another benchmark's criterion, whose kind is guessed from its category or title."""
+    item = {parts[0]: item} if isinstance(item, str) else item
+    if not isinstance(item, dict) or not any(item.get(part) for part in parts):
+        raise row.error(f"{field}: each item needs {parts[0]} or {parts[1]}")
+    about = item.get(topic) or ""
+    about = str(about.get("primary_category", "") if isinstance(about, dict) else about)
+    kind: Kind = "functional"
+    if _VISUAL.search(about) or _CONTENT.search(about):
+        kind = "visual" if _VISUAL.search(about) else "content"
+    return {"kind": kind, "text": "\n".join(str(item[part]) for part in parts if item.get(part))}
+
+
+def _decoded(value: Any) -> Any:
+    """A cell may hold JSON."""
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        with suppress(ValueError):
+            return json.loads(value)
+    return value
+
+
+def _items(value: Any) -> list[Any]:
+    if isinstance(value, str):
+        return [_BULLET.sub("", line) for line in value.splitlines() if line.strip()]
+    return value if isinstance(value, list) else [] if value is None else [value]

@@ -1,0 +1,146 @@
+"""What is ranked: apps from run folders, or a table of scores."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from ..intake.tables import Row, read_rows
+from ..records.base import Record
+from ..records.faults import InputError
+from ..records.result import Result
+from ..records.run_folder import AppFolder, RunFolder
+from ..records.score import COMPONENTS, Component, ScoreHead
+from ..records.task import KINDS
+
+UNLABELLED = "(no model)"
+
+
+class Method(Record):
+    """What must be the same for scores to be compared. None where it isn't known."""
+
+    explorer: str | None = None
+    steps: int | None = None
+    judge: str | None = None
+    prompt_version: str | None = None
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: str
+    model: str
+    task: str | None
+    status: Literal["scored", "app_failed", "missing"]
+    scores: dict[Component, float] = field(default_factory=dict)
+    method: Method = field(default_factory=Method)
+    deployed: bool | None = None
+    """None where we couldn't tell, through a fault or a limit of ours."""
+    coverage: float | None = None
+    is_flagged: bool = False
+
+
+@dataclass(frozen=True)
+class Selection:
+    judge: str | None = None
+    skip_failed: bool = False
+    reached_only: bool = False
+
+
+def read_entries(paths: Sequence[Path], selection: Selection) -> list[Entry]:
+    entries = []
+    for path in dict.fromkeys(path.resolve() for path in paths):
+        entries += _from_run(RunFolder(path), selection) if path.is_dir() else _from_table(path)
+    if not entries:
+        raise InputError(f"{', '.join(map(str, paths))}: there is nothing to rank")
+    if selection.judge and not any(entry.method.judge == selection.judge for entry in entries):
+        raise InputError(f"nothing here has been scored by {selection.judge}")
+    return entries
+
+
+def _from_run(run: RunFolder, selection: Selection) -> list[Entry]:
+    info = run.info()
+    folders = [run.app(app_id) for app_id in run.app_ids()]
+    scores = [{score.judge: score for score in folder.score_heads()} for folder in folders]
+    judges = sorted({judge for by_judge in scores for judge in by_judge})
+    if len(judges) > 1 and not selection.judge:
+        raise InputError(
+            f"{run.path} has several judges; pick one with --judge: {', '.join(judges)}"
+        )
+    judge = selection.judge or next(iter(judges), None)
+    method = Method(explorer=info.explorer_in_full, steps=info.steps)
+    return [
+        _entry(
+            folder, folder.result(), by_judge.get(judge or ""), method, selection, judge in judges
+        )
+        for folder, by_judge in zip(folders, scores, strict=True)
+    ]
+
+
+def _entry(
+    folder: AppFolder,
+    result: Result,
+    score: ScoreHead | None,
+    method: Method,
+    selection: Selection,
+    is_judged: bool,
+) -> Entry:
+    status: Literal["scored", "app_failed", "missing"] = "missing"
+    scores: dict[Component, float] = {}
+    if result.status == "app_failed":
+        status = "app_failed"
+        if is_judged and not selection.skip_failed:
+            kinds = {c.kind for c in task.criteria} if (task := folder.task()) else set()
+            scores = {name: 0 for name in COMPONENTS if name not in KINDS or name in kinds}
+    elif result.status == "ok" and score and score.status == "scored":
+        status, scores = "scored", dict(score.components)
+        method = method.model_copy(update=score.model_dump(include={"judge", "prompt_version"}))
+        if selection.reached_only:
+            scores = {name: value for name, value in scores.items() if name not in KINDS}
+            scores.update(score.reached.items())
+    functions = result.coverage.functions if result.coverage and result.status == "ok" else None
+    return Entry(
+        id=result.id,
+        model=result.model or UNLABELLED,
+        task=result.task or result.id,
+        status=status,
+        scores=scores,
+        method=method,
+        deployed={"ok": True, "app_failed": False}.get(result.status),
+        coverage=functions.covered / functions.total if functions and functions.total else None,
+        is_flagged=bool(score and score.addresses_judge),
+    )
+
+
+def _from_table(path: Path) -> list[Entry]:
+    columns = ["model", *COMPONENTS]
+    rows = read_rows(path, lambda names: names >= set(columns), ", ".join(columns))
+    entries: dict[tuple[str, ...], Entry] = {}
+    for row in rows:
+        if (model := row.get("model")) is None:
+            raise row.error("model: it is empty")
+        # Undoes the mark with which our own export keeps a name from being a formula.
+        model = re.sub(r"^'(?=[=+@-])", "", str(model))
+        task, sample = row.get("task"), row.get("sample")
+        if (key := (model, str(task), str(sample))) in entries:
+            raise row.error(f"model: {model} is listed twice; add a `task` or `sample` column")
+        scores = {name: n for name in COMPONENTS if (n := _number(row, name)) is not None}
+        name = str(row.get("id") or "--".join(map(str, filter(None, [model, task, sample]))))
+        status: Literal["scored", "missing"] = "scored" if scores else "missing"
+        entries[key] = Entry(name, model, task and str(task), status, scores)
+    return list(entries.values())
+
+
+def _number(row: Row, name: str) -> float | None:
+    text = str("" if row.get(name) is None else row.get(name)).strip("' ").removesuffix("%")
+    if text.lower() in ("", "-", "na", "n/a", "#n/a", "nan", "null", "none"):
+        return None
+    try:
+        # No score has thousands, so a comma is a decimal point.
+        value = float(text.replace(",", "."))
+    except ValueError:
+        value = math.nan
+    if not 0 <= value <= 100:
+        raise row.error(f"{name}: {text!r} is not a number from 0 to 100")
+    return value

@@ -1,0 +1,74 @@
+"""A leaderboard as rows of text, for a terminal, a spreadsheet or a page."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+
+from ..records.score import COMPONENTS
+from ..records.text import printable
+from .leaderboard import Leaderboard, Standing
+
+_COUNTS = ("apps", "scored", "app_failed", "missing", "flagged")
+
+
+def readable(board: Leaderboard) -> list[list[str]]:
+    """A header, then a row for each model. With no scores, only what was measured."""
+
+    def cells(s: Standing) -> dict[str, str]:
+        total, ranks = s.total_interval, s.rank_interval
+        return {
+            "rank": str(s.rank or ""),
+            "model": s.model,
+            "total": "" if s.total is None else f"{s.total:+.3f}",
+            "95% of totals": f"{total[0]:+.2f} to {total[1]:+.2f}" if total else "",
+            "of ranks": f"{ranks[0]} to {ranks[1]}" if ranks else "",
+            **{
+                name: (f"{s.means[name]:.1f}" if name in s.means else "")
+                + (f" ({s.z[name]:+.2f})" if name in s.z else "")
+                for name in COMPONENTS
+            },
+            "deployed": "" if s.deploy_rate is None else f"{s.deploy_rate:.0%}",
+            "coverage": "" if s.coverage is None else f"{s.coverage:.0%}",
+            "apps": str(s.apps) if s.apps > 1 or s.deploy_rate is not None else "",
+            "missing": str(s.missing or "") if any(o.means for o in board.standings) else "",
+        }
+
+    rows = [cells(standing) for standing in board.standings]
+    header = [name for name in rows[0] if any(row[name] for row in rows)]
+    return [header, *([row[name] or "-" for name in header] for row in rows)]
+
+
+def as_markdown(board: Leaderboard) -> str:
+    def line(cells: Sequence[str]) -> str:
+        plain = (printable(" ".join(cell.split())) for cell in cells)
+        return "| " + " | ".join(re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", c) for c in plain) + " |"
+
+    header, *rows = readable(board)
+    return "\n".join([line(header), "|---" * len(header) + "|", *map(line, rows)]) + "\n"
+
+
+def as_csv(board: Leaderboard) -> str:
+    """Can be read again as a table of scores."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(
+        [
+            *("rank", "model", "total", "total_low", "total_high", "rank_low", "rank_high"),
+            *(*COMPONENTS, *(f"{name}_z" for name in COMPONENTS)),
+            *("deploy_rate", "coverage", *_COUNTS),
+        ]
+    )
+    for s in board.standings:
+        # A spreadsheet takes text that starts like a formula for one, unless it is marked.
+        model = re.sub(r"^(?=\s*[=+@-])", "'", printable(s.model))
+        writer.writerow(
+            [
+                *(s.rank, model, s.total),
+                *(s.total_interval or (None, None)),
+                *(s.rank_interval or (None, None)),
+                *(*map(s.means.get, COMPONENTS), *map(s.z.get, COMPONENTS)),
+                *(s.deploy_rate, s.coverage, *(getattr(s, name) for name in _COUNTS)),
+            ]
+        )
+    return text.getvalue()

@@ -1,0 +1,92 @@
+"""`score.json`: what one judge made of one app. docs/scoring.md describes it."""
+
+import hashlib
+import re
+from typing import Literal, get_args
+
+from .base import Record
+from .result import FORMAT, Usage
+from .task import Criterion, Kind
+
+Component = Literal["aesthetics", "usability", "functional", "content", "visual"]
+COMPONENTS: tuple[Component, ...] = get_args(Component)
+
+
+class Citation(Record):
+    step: int | None = None
+    state: str | None = None
+    screenshot: str | None = None
+    place: str | None = None
+    """Where in the screenshot."""
+    quote: str | None = None
+
+
+class Claim(Record):
+    text: str
+    evidence: list[Citation]
+
+
+class Aspect(Record):
+    name: str
+    adjustment: float
+    reason: str
+
+
+class Ruling(Record):
+    """One of a judge's five runs."""
+
+    base: float
+    aspects: list[Aspect]
+    claims: list[Claim]
+    total: float
+
+
+class Rating(Record):
+    """Aesthetics or usability."""
+
+    score: float
+    screenshots: list[str] = []
+    strengths: list[Claim] = []
+    defects: list[Claim] = []
+    dropped: list[Claim] = []
+    """Claims that still cited what doesn't exist, after being sent back."""
+    rulings: list[Ruling] = []
+
+
+class Verdict(Criterion):
+    verdict: Literal["met", "not_met", "unreached", "no_evidence"]
+    """`not_met` was seen not to work. `no_evidence` cited nothing that exists, and fails too."""
+    evidence: list[Citation]
+    analysis: str
+    confidence: float
+
+
+class ScoreHead(Record):
+    """What a leaderboard reads."""
+
+    format: int = FORMAT
+    id: str
+    judge: str
+    prompt_version: str
+    status: Literal["scored", "unscored"]
+    reason: str | None = None
+    components: dict[Component, float] = {}
+    """From 0 to 100. A kind with no criteria is left out."""
+    reached: dict[Kind, float] = {}
+    """The same for the three kinds, with unreached criteria left out."""
+    addresses_judge: list[str] = []
+    """The app's texts that seem meant for a judge."""
+
+
+class Score(ScoreHead):
+    notes: list[str] = []
+    aesthetics: Rating | None = None
+    usability: Rating | None = None
+    verdicts: list[Verdict] = []
+    usage: Usage | None = None
+
+
+def judge_folder(judge: str) -> str:
+    """Inside an app's folder. No two judges share one."""
+    readable = re.sub(r"[^\w.-]+", "-", judge, flags=re.ASCII)[:60]
+    return f"scores/{readable}-{hashlib.sha256(judge.encode()).hexdigest()[:6]}"

@@ -1,0 +1,1 @@
+"""Judging an app from its stored evidence. Nothing here needs an engine."""
