@@ -1,9 +1,6 @@
 """The guided explorer, the states that it reaches, and what is found on the way."""
 
-import json
-
-import pytest
-from support import EXAMPLES, click, wait
+from support import click, wait
 
 HIDDEN_WAYS = """<style>.menu button { display: none } .menu:hover button { display: block }</style>
 <div class=menu>Menu <button onclick="inHoverMenu()">Item</button></div>
@@ -111,16 +108,3 @@ async def test_a_script_that_we_blocked_is_not_the_apps_fault(evaluate):
     page = '<script src="https://widgets.invalid/w.js"></script><script>Widget.draw()</script>'
     evidence = await evaluate({"index.html": page})
     assert (len(evidence.result.errors), evidence.result.findings) == (1, [])
-
-
-@pytest.mark.parametrize("task", sorted(path.name for path in (EXAMPLES / "sound").iterdir()))
-async def test_the_planted_defects_are_found_and_the_sound_variant_has_none(evaluate, task):
-    defects = map(json.loads, (EXAMPLES / "defects.jsonl").read_text().splitlines())
-    planted = {d["kind"] for d in defects if d["task"] == task} - {"requirement"}
-    # The page goes blank because of an error.
-    planted |= {"uncaught_error"} if "blank_page" in planted else set()
-    flawed = await evaluate(EXAMPLES / "flawed" / task, None, audit=True)
-    assert {finding.kind for finding in flawed.result.findings} == planted
-    sound = await evaluate(EXAMPLES / "sound" / task, None, audit=True)
-    assert sound.result.findings == []
-    assert sound.result.coverage.functions.covered >= 0.95 * sound.result.coverage.functions.total

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from model_server import KEY, Failure, act, call, finish, model_server
+from stored_runs import TASK, sound_judge, text_of
 from support import appyard, write
 
 from appyard.orchestrator.records.settings import Price
@@ -59,6 +60,38 @@ def test_the_tester_gets_differences_and_hints_and_never_source_or_criteria(tmp_
     stored = [path.read_bytes() for path in (tmp_path / "run").rglob("*") if path.is_file()]
     assert [data for data in stored if b"CRITERION" in data]
     assert not [data for data in stored if KEY.encode() in data]
+
+
+def test_run_with_a_judge_ends_in_a_leaderboard(tmp_path, monkeypatch):
+    write(
+        tmp_path, {"apps/m1/shop/index.html": APP["index.html"], "apps/m2/shop/package.json": "{,}"}
+    )
+    write(
+        tmp_path,
+        {
+            "tasks.json": TASK.model_dump(),
+            "script.jsonl": {"action": "click", "selector": "button"},
+        },
+    )
+    flags = [
+        "--tasks",
+        "tasks.json",
+        "--script",
+        "script.jsonl",
+        "--judge",
+        LLM["model"],
+        "--no-audit",
+    ]
+    with model_server(monkeypatch, [sound_judge]) as seen:
+        ran = appyard("run", "apps", "--out", "run", *flags, cwd=tmp_path)
+    rows = [line.split()[:4] for line in ran.stdout.splitlines()[-2:]]
+    assert (ran.returncode, rows) == (
+        0,
+        [["1", "m1", "+1.000", "74.0"], ["2", "m2", "-1.000", "0.0"]],
+    )
+    told = "\n".join(map(text_of, seen.tester))
+    assert 'step 1: click on="Count" -> s1\n  + "Total 1"' in told
+    assert "countUp" not in told
 
 
 async def test_without_guidance_it_runs_to_the_budget_and_sums_up(evaluate, monkeypatch):

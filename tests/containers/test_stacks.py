@@ -13,17 +13,29 @@ def snapshot(folder):
 
 
 @pytest.mark.parametrize(("task", "stack"), STACKS.items())
-async def test_coverage_rises_as_a_sound_example_is_explored(evaluate, task, stack):
+async def test_a_sound_example_is_covered_and_has_no_findings(evaluate, task, stack):
     folder = EXAMPLES / "sound" / task
     before = snapshot(folder)
-    evidence = await evaluate(folder, script=None, steps=20)
+    evidence = await evaluate(folder, script=None, audit=True)
     result = evidence.result
     assert (result.stack, result.status, result.mode) == (stack, "ok", "instrumented")
-    assert result.errors == []
-    assert evidence.trace[0].coverage.functions.covered < result.coverage.functions.covered
+    assert (result.errors, result.findings) == ([], [])
+    functions = result.coverage.functions
+    assert (
+        evidence.trace[0].coverage.functions.covered < 0.95 * functions.total <= functions.covered
+    )
     assert snapshot(folder) == before
     for state in evidence.json("graph.json")["states"]:
         assert (evidence.path / state["screenshot"]).read_bytes().startswith(b"\xff\xd8")
+
+
+@pytest.mark.parametrize("task", STACKS)
+async def test_the_planted_defects_that_need_no_judge_are_found(evaluate, task):
+    planted = {defect["kind"] for defect in DEFECTS if defect["task"] == task} - {"requirement"}
+    # The page goes blank because of an error.
+    planted |= {"uncaught_error"} if "blank_page" in planted else set()
+    evidence = await evaluate(EXAMPLES / "flawed" / task, script=None, audit=True)
+    assert {finding.kind for finding in evidence.result.findings} == planted
 
 
 async def test_a_planted_error_is_reported_at_its_step(evaluate):
@@ -32,9 +44,13 @@ async def test_a_planted_error_is_reported_at_its_step(evaluate):
     assert [error.step for error in result.errors] == [len(defect["script"])]
 
 
-async def test_one_seed_gives_one_exploration(evaluate):
+@pytest.mark.parametrize("explorer", ["guided", "random"])
+async def test_one_seed_gives_one_exploration(evaluate, explorer):
     page = {"index.html": "".join(f"<button>{n}</button><input>" for n in range(9))}
-    runs = [await evaluate(page, script=None, steps=12, seed=seed) for seed in (1, 1, 2)]
+    runs = [
+        await evaluate(page, script=None, steps=8, seed=seed, explorer=explorer)
+        for seed in (1, 1, 2)
+    ]
     first, again, other = ([step.action for step in run.trace] for run in runs)
     assert first == again != other
 
