@@ -1,6 +1,6 @@
 """Auditing the pages that an exploration reached, in a fresh visit that adds no coverage."""
 
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 import anyio
 
@@ -9,12 +9,14 @@ from ..records.faults import HarnessFault
 from ..records.result import Finding
 from ..records.run_folder import AppFolder
 from ..records.trace import Step
+from ..records.view import View
 from ..sandbox.journal import Adjust
 from ..sandbox.pair import Sandbox
 from ..sandbox.yard import Yard
 
 _AXE_VERSION = "4.14.1"
 _MAX_PAGES = 6
+_MAX_LINKS = 30
 
 
 def pages_of(trace: list[Step]) -> list[Step]:
@@ -30,6 +32,16 @@ def pages_of(trace: list[Step]) -> list[Step]:
     return list(first.values())[:_MAX_PAGES]
 
 
+def _links(view: View, *, has_server: bool) -> list[str]:
+    """Those within the app. With no server, a link that has a handler may never be followed."""
+    origin = "/".join(view.url.split("/")[:3]) + "/"
+    plain = (c for c in view.controls if not c.frame and (has_server or not c.handlers))
+    # Joining raises for a malformed address.
+    hrefs = (c.href for c in plain if c.href and not {*"[]"} & {*c.href})
+    urls = (urljoin(view.url, href.strip()).partition("#")[0] for href in hrefs if href.isascii())
+    return [url for url in dict.fromkeys(urls) if url.startswith(origin)][:_MAX_LINKS]
+
+
 async def audit(
     yard: Yard, sandbox: Sandbox, trace: list[Step], folder: AppFolder, adjust: Adjust
 ) -> list[Finding]:
@@ -43,6 +55,15 @@ async def audit(
     session = await sandbox.session.afresh()
     findings = []
     for step in pages_of(trace):
+        if not (view := await auditing.load(session, step.url)):
+            continue
+        links = _links(view, has_server=sandbox.server.is_apps_own)
+        for url, status in zip(links, await auditing.statuses(session, links), strict=False):
+            if status in (404, 410):
+                message = f"{urlsplit(url).path} answered {status}"
+                findings.append(
+                    Finding(kind="broken_link", step=step.step, message=message, where=url)
+                )
         findings += [
             Finding(
                 kind="accessibility",
@@ -50,7 +71,7 @@ async def audit(
                 message=f"{violation.help} ({violation.rule})",
                 where=violation.selector,
             )
-            for violation in await auditing.violations(session, step.url, axe)
+            for violation in (await auditing.violations(session, axe) if axe else [])
         ]
         if wide := await auditing.overflow(session, step.url):
             shot = await session.screenshot()

@@ -1,4 +1,4 @@
-"""Checks of one page as it loads: axe-core's rules, and its width on a phone."""
+"""Checks of one page as it loads: axe-core's rules, its links, and its width on a phone."""
 
 from contextlib import suppress
 
@@ -8,6 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from ..records.actions import Resize
 from ..records.base import Record
+from ..records.view import View
 from .scripts import read_script
 from .session import WINDOW, Session
 
@@ -27,15 +28,28 @@ class Overflow(Record):
     selector: str | None = None
 
 
+_STATUSES = TypeAdapter(list[int])
 _VIOLATIONS = TypeAdapter(list[Violation])
 
 
-async def violations(session: Session, url: str, axe: str) -> list[Violation]:
-    """Empty, too, for a page that won't load or is too large to check in time."""
-    with anyio.move_on_after(_SECONDS), suppress(Error, ValidationError):
+async def load(session: Session, url: str) -> View | None:
+    with suppress(Error):
         await session.page.set_viewport_size(WINDOW)
-        if not await session.visit(url) or not axe:
-            return []
+        return await session.visit(url)
+    return None
+
+
+async def statuses(session: Session, urls: list[str]) -> list[int]:
+    """What the app's server answers for each, or 0."""
+    ask = "urls => Promise.all(urls.map(url => fetch(url).then(r => r.status, () => 0)))"
+    with anyio.move_on_after(_SECONDS), suppress(Error, ValidationError):
+        return _STATUSES.validate_python(await session.page.evaluate(ask, urls))
+    return []
+
+
+async def violations(session: Session, axe: str) -> list[Violation]:
+    """Empty, too, for a page that is too large to check in time."""
+    with anyio.move_on_after(_SECONDS), suppress(Error, ValidationError):
         devtools = await session.devtools()
         frame = (await devtools.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         world = await devtools.send("Page.createIsolatedWorld", {"frameId": frame})

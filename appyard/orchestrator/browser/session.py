@@ -88,13 +88,13 @@ class Session:
             await self._context.close()
         return await self.open(browser, self.site, self._settings)
 
-    async def visit(self, url: str) -> bool:
-        """Makes `url` the first page and opens it. Says whether it loaded."""
+    async def visit(self, url: str) -> View | None:
+        """Makes `url` the first page and opens it. None if it doesn't load."""
         self.url = url
         if "#" in url:  # Or the browser might only scroll.
             await self.page.goto("about:blank")
         seen = await self.perform(Navigate(action="open"))
-        return seen.outcome == "done" and (self.status or 200) < 400
+        return seen.view if seen.outcome == "done" and (self.status or 200) < 400 else None
 
     @property
     def page(self) -> Page:

@@ -31,7 +31,9 @@ def dead_controls(trace: list[Step], code: Code | None) -> Iterator[Finding]:
     clicks: dict[tuple[str, ...], list[tuple[Step, Control, bool]]] = defaultdict(list)
     for before, step in pairwise(trace):
         if step.action.action == "click" and step.outcome == "done" and (target := step.target):
-            had_effect = step.responded or before.state != step.state
+            # Styles alone can answer a click. But where code ran and none listens, it was a timer.
+            was_a_timer = step.counts and not any(h.event in _CLICK_EVENTS for h in target.handlers)
+            had_effect = step.responded or (before.state != step.state and not was_a_timer)
             if target.href and target.href.startswith("#") and not target.has_destination:
                 had_effect = False  # The address changes, and the page may jump to its top.
             own = (handler.key for handler in target.handlers if handler.is_own)
