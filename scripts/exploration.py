@@ -15,13 +15,18 @@ def report(run: RunFolder) -> None:
     folders = [run.app(app_id) for app_id in run.app_ids()]
     results = [folder.result() for folder in folders]
     parsable = [r for r in results if all(item.kind != "syntax_error" for item in r.excluded)]
-    tallies = [r.coverage.functions if r.coverage else None for r in parsable]
-    # An app that failed counts as 0. One with no functions has no share.
-    shares = [t.covered / t.total if t else 0 for t in tallies if not t or t.total]
-    steps = [step for folder in folders for step in folder.trace()[1:]]
-    print(f"{run.path}: {len(shares)} apps with functions, of {len(results)}")
-    print(f"  median function coverage {median(shares):.1%}")
-    print(f"  below 90%: {sum(share < 0.9 for share in shares) / len(shares):.1%}")
+    traces = {result.id: folder.trace() for result, folder in zip(results, folders, strict=True)}
+    steps = [step for trace in traces.values() for step in trace[1:]]
+    print(f"{run.path}: {len(results)} apps")
+    for moment, index in (("at load", 0), ("at the end", -1)):
+        coverages = [traces[r.id][index].coverage if traces[r.id] else None for r in parsable]
+        tallies = [coverage and coverage.functions for coverage in coverages]
+        # An app with no coverage counts as 0. One with no functions has no share.
+        if shares := [t.covered / t.total if t else 0 for t in tallies if not t or t.total]:
+            below = sum(share < 0.9 for share in shares) / len(shares)
+            print(
+                f"  {moment}, of {len(shares)}: median {median(shares):.1%}, {below:.1%} below 90%"
+            )
     if steps:
         print(f"  median step {median(step.seconds for step in steps) * 1000:.0f} ms")
         print(f"  outcomes {dict(Counter(step.outcome for step in steps))}")

@@ -80,6 +80,14 @@ async def test_verify_tells_counters_effects_from_an_app_that_never_repeats_itse
     assert await verdict("performance.timeOrigin % 1e6") == ("unstable", 2)
 
 
+async def test_a_page_too_heavy_for_every_frame_still_replays(evaluate):
+    page = """<p id=out></p><script>let frames = 0;
+    (function loop() { new Array(window.__coverage__ ? 3e6 : 1).fill(1).join(); out.textContent = ++frames; requestAnimationFrame(loop) })()</script>"""
+    evidence = await evaluate({"index.html": page}, [wait(500)], verify=True)
+    assert 0 < evidence.trace[1].cuts[0] < 30
+    assert evidence.result.verification.verdict == "same"
+
+
 def test_replay_names_the_first_step_that_differs(tmp_path):
     app, out = write(tmp_path / "dice", {"index.html": DICE}), str(tmp_path / "run")
 

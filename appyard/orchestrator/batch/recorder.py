@@ -52,6 +52,7 @@ class Recorder:
             state=state.id if state else None,
             is_blank=bool(seen.view and seen.view.is_blank),
             counts=seen.counts,
+            cuts=seen.cuts,
             gained=gained,
             coverage=self.coverage,
             seconds=round(self._since - since, 3),

@@ -33,12 +33,12 @@ async def replay(yard: Yard, app: Prepared, mode: Mode, recording: Recording) ->
     same = {"seed": seed, "clock_start": start, "real_time": start is None}
     yard = replace(yard, settings=yard.settings.model_copy(update=same))
     try:
-        async with open_sandbox(yard, app, mode, Journal()) as sandbox:
+        async with open_sandbox(yard, app, mode, Journal(), recording.trace[0].cuts) as sandbox:
             for step in recording.trace:
                 patience = ScriptExplorer.patience if step.outcome == "done" else Explorer.patience
                 seen = sandbox.opening
                 if step.step:
-                    seen = await sandbox.session.perform(step.action, patience)
+                    seen = await sandbox.session.perform(step.action, patience, step.cuts)
                 if difference := _compare(step, seen, recording):
                     return difference
     except AppFault as fault:

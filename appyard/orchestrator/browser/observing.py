@@ -1,5 +1,6 @@
 """Reading a page and its frames, and passing time in them."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 import anyio
@@ -25,6 +26,7 @@ class _Snapshot(Record):
     counts: str = "[]"
     time: float | None = None
     next_ref: int = 0
+    cuts: list[int] = []
 
 
 class Observer:
@@ -33,6 +35,9 @@ class Observer:
     def __init__(self, counters: Counters) -> None:
         self.has_changed = True
         """Whether the last page changed after the last aim at an element in it."""
+        self.cuts: list[int] = []
+        """Where each advance of the clock was cut short in this step, or -1."""
+        self.given_cuts: Sequence[int] = ()
         self._counters = counters
         self._time = 0.0
         self._next_ref = 1
@@ -40,7 +45,8 @@ class Observer:
     async def observe(self, page: Page, ms: int, *, is_popup: bool) -> View:
         """Lets `ms` pass first. Raises Playwright's `Error` if the page navigates meanwhile."""
         began = self._time
-        top = await self._snapshot(page.main_frame, ms, began)
+        top = await self._snapshot(page.main_frame, ms, began, self.given_cuts[len(self.cuts) :])
+        self.cuts += top.cuts
         self._time = max(began, top.time or 0)
         self.has_changed = top.has_changed
         doms, controls, handlers = [top.dom], top.controls, top.handlers
@@ -69,10 +75,12 @@ class Observer:
             with suppress(Error), anyio.move_on_after(1 if frame.url else 0):
                 self._counters.add(str(await frame.evaluate("__appyard__.counts()")))
 
-    async def _snapshot(self, frame: Frame, ms: int, time: float) -> _Snapshot:
+    async def _snapshot(
+        self, frame: Frame, ms: int, time: float, cuts: Sequence[int] = ()
+    ) -> _Snapshot:
         answer = await frame.evaluate(
             "request => globalThis.__appyard__?.observe(request)",
-            {"ms": ms, "time": time, "ref": self._next_ref},
+            {"ms": ms, "time": time, "ref": self._next_ref, "given": list(cuts)},
         )
         try:
             snapshot = _Snapshot.model_validate_json(answer)

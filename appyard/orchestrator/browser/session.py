@@ -1,6 +1,7 @@
 """One visit to an app: a browser context, its pages, and what each action does to them."""
 
 import base64
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
@@ -101,8 +102,14 @@ class Session:
         """The newest page, which is the one that a user would be looking at."""
         return self._context.pages[-1]
 
-    async def perform(self, action: Action, patience: float = 2) -> Observation:
-        """Does the action, lets the page settle, and looks at it. Always returns by a deadline."""
+    async def perform(
+        self, action: Action, patience: float = 2, cuts: Sequence[int] = ()
+    ) -> Observation:
+        """Does the action, lets the page settle, and looks at it. Always returns by a deadline.
+
+        `cuts` are those of a recorded step, to pass time as it did.
+        """
+        self._observer.cuts, self._observer.given_cuts = [], cuts
         self._listener.action = action
         before = self._listener.requests, len(self._context.pages)
         is_load = isinstance(action, Navigate)
@@ -137,6 +144,7 @@ class Session:
             target=target,
             responded=not (target and is_quiet and not target.frame),
             view=view,
+            cuts=self._observer.cuts,
             events=events,
             counts=self._counters.take(),
         )

@@ -46,6 +46,7 @@ class Observation(Record):
     """False if an action on an element set off no change, event or request."""
     view: View | None
     """None if the page is past answering."""
+    cuts: list[int] = []
     events: Events
     counts: dict[int, int]
 
@@ -73,6 +74,8 @@ class Step(Events):
     is_blank: bool = False
     counts: dict[int, int] = {}
     """How far each counter rose in this step. Unchanged counters are left out."""
+    cuts: list[int] = []
+    """For each advance of the clock, after how many calls it stopped repeating things, or -1."""
     gained: Gain | None = None
     coverage: Coverage | None
     """The totals so far."""

@@ -1,6 +1,6 @@
 """The pair: an app's server with a browser beside it, and the first page open."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -31,7 +31,7 @@ class Sandbox:
 
 @asynccontextmanager
 async def open_sandbox(
-    yard: Yard, app: Prepared, mode: Mode, journal: Journal
+    yard: Yard, app: Prepared, mode: Mode, journal: Journal, cuts: Sequence[int] = ()
 ) -> AsyncIterator[Sandbox]:
     """Every container and volume is gone when the block ends, however it ends."""
     async with AsyncExitStack() as stack:
@@ -51,7 +51,7 @@ async def open_sandbox(
             site = Site(server.url, server.coverage_map, mirror.answer, server.locate, conditions)
             session = await Session.open(browser, site, yard.settings)
         with journal.stage("load"):
-            opening = await session.perform(Navigate(action="open"))
+            opening = await session.perform(Navigate(action="open"), cuts=cuts)
         if opening.outcome == "crashed":
             raise Unsupported("load", f"{opening.detail}; raise the memory setting")
         if opening.outcome != "done":

@@ -76,15 +76,20 @@ function call(callback, args) {
  *
  * As on a slow computer, what repeats may run less often than it asks to: in a long wait, and
  * once the page has used up its allowance of real time. What doesn't repeat always runs on time.
+ *
+ * Returns the cut: after how many calls the allowance was used up, or -1. Given a cut, as in a
+ * replay, it keeps to that, however fast the machine is now.
  */
-async function advance(ms) {
+async function advance(ms, given) {
+  let cut = -1;
   const [start, end, realStart] = [elapsed, elapsed + ms, realNow()];
   const shortest = Math.max(4, ms / MAX_REPEATS);
   const frameCount = Math.min(Math.ceil(ms / FRAME_MS), MAX_FRAMES);
   let allowance = Math.min(100 + ms / 5, 2500);
   let [frameNumber, calls, nextDrawing] = [0, 0, isSlowToDraw ? 1 : 4];
   for (;;) {
-    const isSpent = allowance < 0 || realNow() - realStart > 4000;
+    if (cut < 0 && (given === undefined ? allowance < 0 || realNow() - realStart > 4000 : calls === given)) cut = calls;
+    const isSpent = cut >= 0;
     let [due, id] = [Infinity, null];
     for (const [key, timer] of timers) {
       const repeats = timer.repeats || timer.depth > 5;
@@ -113,7 +118,7 @@ async function advance(ms) {
       if (usesWebGL) allowance -= WEBGL_FRAME_COST;
     }
     // Canvas commands pile up until a real frame carries them out, which shows what they cost.
-    if (usesCanvas && self === top && ++calls === nextDrawing) {
+    if (++calls === nextDrawing && usesCanvas && self === top) {
       nextDrawing = Math.min(calls * 4, calls + 100);
       await drawn();
       if (calls <= 4) isSlowToDraw = realNow() - began > 200;
@@ -125,7 +130,11 @@ async function advance(ms) {
   }
   elapsed = Math.max(elapsed, end);
   reads = 0;
+  return cut;
 }
+
+/** For the time that passes inside a gesture, with a cut that doesn't depend on the machine. */
+const advanceBriefly = (ms) => advance(ms, usesWebGL ? 4 : usesCanvas ? 40 : 500);
 
 /** Catches up with the time that has passed in other documents. */
 function catchUp(time) {

@@ -43,9 +43,10 @@ async function aim(element, spot) {
   return stringify({ ...point, box: { x, y, width, height }, control: page.control(element) });
 }
 
-async function observe({ ms, time, ref }) {
+async function observe({ ms, time, ref, given }) {
+  const cuts = [];
   catchUp(time);
-  const caused = await settle(ms);
+  const caused = await settle(ms, async (span) => cuts.push(await advance(span, given[cuts.length])));
   nextRef = Math.max(nextRef, ref);
   const page = survey();
   const controls = page.controls();
@@ -61,10 +62,11 @@ async function observe({ ms, time, ref }) {
     has_changed: caused !== changesWhenAimed,
     counts: counts(),
     time: wallTime(),
+    cuts,
     next_ref: nextRef,
   });
 }
 
 Object.defineProperty(globalThis, "__appyard__", {
-  value: { observe, counts, aim, aimed: () => aimed, advance, selectorOf, bequeath },
+  value: { observe, counts, aim, aimed: () => aimed, advance: advanceBriefly, selectorOf, bequeath },
 });

@@ -19,18 +19,18 @@ new MutationObserver((records) => {
 const isArriving = () => self === top && realNow() < arrived + ENTRANCE_MS && isBlank();
 
 /** Passes `ms` on our clock. A new page gets longer, as many fade in and must not be seen half way. */
-async function settleOnOurClock(ms, isNew) {
+async function settleOnOurClock(ms, isNew, pass) {
   while (isNew && document.readyState !== "complete" && realNow() < arrived + ENTRANCE_MS) await drawn();
   if (isNew) ms = Math.max(ms, ENTRANCE_MS);
   const before = changes;
-  await advance(ms);
+  await pass(ms);
   // What ends or appears now may set off more, by way of events that come with a frame.
   let isStirred = moveAnimations(ms, SHORT_ANIMATION_MS) || (isNew && changes > before);
   for (let round = 0; (isStirred && round < 2) || isArriving(); round++) {
     const seen = changes;
     await drawn();
     if (changes === seen && !isArriving()) break;
-    await advance(100);
+    await pass(100);
     isStirred = moveAnimations(100, SHORT_ANIMATION_MS);
   }
 }
@@ -51,8 +51,8 @@ async function settleInRealTime(seen) {
   }
 }
 
-/** Returns the count of changes that the action itself had caused, before any timer ran. */
-async function settle(ms) {
+/** `pass` moves our clock. Returns the count of changes that the action itself had caused, before any timer ran. */
+async function settle(ms, pass) {
   // A page that sets off to another site while it is parsed, and is kept here, fires no event.
   while (!isParsed && document.readyState !== "complete") await drawn();
   const isNew = arrived === undefined;
@@ -62,7 +62,7 @@ async function settle(ms) {
   // A frame that is out of sight is never drawn.
   await (self === top ? drawn() : idle());
   const caused = changes;
-  if (isClockOurs) await settleOnOurClock(ms, isNew);
+  if (isClockOurs) await settleOnOurClock(ms, isNew, pass);
   else if (self === top) await settleInRealTime(seen);
   return isClockOurs ? caused : changes;
 }
