@@ -8,8 +8,14 @@ let arrived;
 let changes = 0;
 let structuralChanges = 0;
 
+let leaving = -Infinity;
+globalThis.navigation?.addEventListener("navigate", (event) => {
+  const { sameDocument, url } = event.destination;
+  if (!sameDocument && event.downloadRequest === null && url.startsWith(`${location.origin}/`)) leaving = realNow();
+});
+
 listen("DOMContentLoaded", () => (isParsed = true));
-for (const event of ["scroll", "submit", "invalid", "reset", "toggle", "change"]) listen(event, () => changes++, true);
+for (const event of ["scroll", "submit", "invalid", "reset", "toggle", "input"]) listen(event, () => changes++, true);
 new MutationObserver((records) => {
   changes++;
   if (records.some(({ type }) => type === "childList")) structuralChanges++;
@@ -64,5 +70,7 @@ async function settle(ms, pass) {
   const caused = changes;
   if (isClockOurs) await settleOnOurClock(ms, isNew, pass);
   else if (self === top) await settleInRealTime(seen);
+  // The page to look at is the next one. The host tries again when this one is gone.
+  while (realNow() < leaving + 1000) await drawn();
   return isClockOurs ? caused : changes;
 }
