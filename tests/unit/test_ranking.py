@@ -159,6 +159,8 @@ def test_a_name_stays_text_in_every_export(tmp_path):
 def test_a_bad_score_is_named_by_row_and_field(tmp_path):
     write(tmp_path, {"in.csv": HEADER.replace(",", ";") + "a;1,5;2;3;4;5\n\nb;1;good;3;4;5"})
     assert "row 4: usability: 'good'" in invoke("leaderboard", tmp_path / "in.csv").stderr
+    write(tmp_path, {"in.csv": HEADER + "a,1,2,3,4,5\nAverage,1,2,3,4,5"})
+    assert "row 3: model: Average" in invoke("leaderboard", tmp_path / "in.csv").stderr
 
 
 def test_agreement_with_votes_by_gap(run, tmp_path):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import write
 
-from appyard.orchestrator.intake.tasks import read_tasks
+from appyard.orchestrator.intake.tasks import read_tasks, task_for
 from appyard.orchestrator.records.faults import InputError
 
 CRITERIA = [
@@ -22,6 +22,7 @@ SPELLINGS = {
     "keyed.yaml": "010:\n  requirement: Une liste\n  criteria:\n    functional: [可以添加, Saves]\n    visual:\n      - Blue, calm",
     "short.yml": "- id: 010\n  requirement: Une liste\n  criteria:\n  - functional: 可以添加\n  - functional: Saves\n  - {kind: Visual, text: 'Blue, calm'}",
     "long.csv": 'id,requirement,kind,text\n010,Une liste,functional,可以添加\n,,functional,Saves\n010,Une liste,visual,"Blue, calm"',
+    "pasted.csv": '```csv\nid,requirement,functional,visual\n010,Une liste,"可以添加\nSaves","Blue, calm"\n```\n',
     "wide.csv": '\ufeffMy tasks;;;\r\n\r\nTask ID;Requirement ;Functional;Visual\r\n010;Une liste;"- 可以添加\n- Saves";Blue, calm\r\n;;;\r\n',
     "excel.txt": 'id\trequirement\tcriteria\n010\tUne liste\t"functional: 可以添加\nfunctional: Saves\nvisual: Blue, calm"'.encode(
         "utf-16"
@@ -44,6 +45,13 @@ def test_any_text_survives_a_spreadsheet(tmp_path_factory, text, delimiter):
     saved = io.StringIO()
     csv.writer(saved, delimiter=delimiter).writerows([["id", "requirement"], ["t", text]])
     assert read(tmp_path_factory.getbasetemp(), "t.csv", saved.getvalue())["t"].requirement == text
+
+
+def test_an_accent_is_one_letter_however_it_was_saved(tmp_path):
+    tasks = read(
+        tmp_path, "t.csv", "id,requirement,kind,text\ncafé,R,visual,A\ncafe\u0301,R,visual,B"
+    )
+    assert len(task_for(tasks, "cafe\u0301").criteria) == 2
 
 
 def test_other_benchmarks_files_read_as_they_are(tmp_path):
@@ -86,6 +94,7 @@ def test_other_benchmarks_files_read_as_they_are(tmp_path):
     [
         ("t.csv", "id,requirement,kind,text\na,R,visual,T\nb,R,pretty,T", "row 3: criteria.0.kind"),
         ("t.csv", "id,requirement,kind,text\na,R,,T", "row 2: kind"),
+        ("t.csv", "id,requirement,kind,text\na,R,visual,", "row 2: text"),
         ("t.csv", "id,requirement\na,", "row 2: requirement"),
         ("t.csv", "id,requirement\na,One, two", "row 2: it has more cells"),
         ("t.csv", 'id,requirement\na,"One\nb,Two', "row 2: a quotation mark"),

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from ..concurrency import task_group
 from ..engine.container import MIB
+from ..intake.tasks import task_for
 from ..records.app import App
 from ..records.result import Result
 from ..records.run_folder import RunFolder
@@ -54,7 +55,7 @@ class Batch:
             result = await Evaluation(
                 yard=self.yard,
                 app=app,
-                task=self.tasks.get(app.task or app.id),
+                task=task_for(self.tasks, app.task or app.id),
                 folder=self.folder.app(app.id),
                 explorers=self.explorers,
                 on_stage=partial(self.watcher.stage, app),

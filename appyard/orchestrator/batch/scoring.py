@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from ..concurrency import task_group
+from ..intake.tasks import task_for
 from ..models.client import Models, Unreachable
 from ..records.faults import InputError
 from ..records.result import Result
@@ -39,7 +40,7 @@ class Scoring:
         for folder in map(self.run.app, self.run.app_ids()):
             result = folder.result()
             found.append(
-                (folder, result, self.tasks.get(result.task or result.id) or folder.task())
+                (folder, result, task_for(self.tasks, result.task or result.id) or folder.task())
             )
         return found
 

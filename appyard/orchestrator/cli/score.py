@@ -8,7 +8,7 @@ import anyio
 import click
 import orjson
 
-from ..intake.tasks import read_tasks
+from ..intake.tasks import read_tasks, task_for
 from ..records.faults import InputError
 from ..records.run_folder import RunFolder
 from ..records.score import Score
@@ -36,7 +36,7 @@ def score(run: Path, dry_run: bool, as_json: bool, **flags: Any) -> None:
     settings = load_settings(**flags)
     scoring = Scoring(RunFolder(run), read_tasks(settings.tasks) if settings.tasks else {})
     apps = scoring.apps()
-    if settings.tasks and not any((r.task or r.id) in scoring.tasks for _, r, _ in apps):
+    if settings.tasks and not any(task_for(scoring.tasks, r.task or r.id) for _, r, _ in apps):
         raise InputError(f"no id in {settings.tasks} is the task of an app in {run}")
     if dry_run:
         _print_estimate(scoring, settings, as_json=as_json)

@@ -14,6 +14,7 @@ import yaml
 from ..records.faults import InputError
 from .json_lines import json_values, read_text
 
+_FENCED = re.compile(r"\A\s*```\w*\n(.*)```\s*\Z", re.DOTALL)
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 20
 
@@ -45,7 +46,7 @@ def read_rows(path: Path, is_header: Callable[[set[str]], bool], columns: str) -
     suffix = path.suffix.lower()
     if suffix in (".xlsx", ".xls", ".ods", ".numbers"):
         raise InputError(f"{path}: save the spreadsheet as CSV first")
-    text = read_text(path)
+    text = normalize("NFC", _FENCED.sub(r"\n\1", read_text(path)))
     if suffix in (".yaml", ".yml"):
         values: Any = _yaml_values(path, text)
     elif suffix in (".json", ".jsonl", ".ndjson") or text.lstrip()[:1] in ("{", "["):

@@ -2,10 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from pydantic import ValidationError
 
@@ -57,12 +58,19 @@ def read_tasks(path: Path) -> dict[str, Task]:
     return tasks
 
 
+def task_for(tasks: Mapping[str, Task], label: str) -> Task | None:
+    """A folder's name may spell an accent another way than the file does, as on macOS."""
+    return tasks.get(label) or tasks.get(normalize("NFC", label))
+
+
 def _criteria(row: Row) -> Iterator[Any]:
     given = _decoded(row.get("criteria"))
     if row.get(*_KIND_NAMES) is not None and (isinstance(given, str) or row.get(*_TEXT_NAMES)):
         yield {"kind": row.get(*_KIND_NAMES), "text": row.get(*_TEXT_NAMES) or given}
     elif row.get(*_TEXT_NAMES) is not None:
         raise row.error(f"kind: the criterion needs one of {', '.join(KINDS)}")
+    elif str(row.get(*_KIND_NAMES)).lower() in KINDS and given is None:
+        raise row.error("text: the criterion has a kind and no text")
     elif isinstance(given, dict) and "text" not in given:
         yield from (
             {"kind": k, "text": text} for k, texts in given.items() for text in _items(texts)

@@ -101,7 +101,7 @@ def _app(
 
 
 def _winner(row: Row, names: list[str]) -> int | None:
-    vote = str(row.get(*_WINNERS))
+    vote = str(row.get(*_WINNERS) or "")
     if vote in names:
         return names.index(vote)
     if vote.lower() in _TIES:

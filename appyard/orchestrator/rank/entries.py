@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
+from unicodedata import normalize
 
 from ..intake.tables import Row, read_rows
 from ..records.base import Record
@@ -120,6 +121,8 @@ def _from_table(path: Path) -> list[Entry]:
     for row in rows:
         if (model := row.get("model")) is None:
             raise row.error("model: it is empty")
+        if str(model).lower() in ("total", "sum", "average", "mean"):
+            raise row.error(f"model: {model} looks like a summary of the others; remove the row")
         # Undoes the mark with which our own export keeps a name from being a formula.
         model = re.sub(r"^'(?=[=+@-])", "", str(model))
         task, sample = row.get("task"), row.get("sample")
@@ -138,7 +141,7 @@ def _number(row: Row, name: str) -> float | None:
         return None
     try:
         # No score has thousands, so a comma is a decimal point.
-        value = float(text.replace(",", "."))
+        value = float(normalize("NFKC", text).replace(",", "."))
     except ValueError:
         value = math.nan
     if not 0 <= value <= 100:
