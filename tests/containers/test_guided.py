@@ -1,5 +1,6 @@
 """The guided explorer, the states that it reaches, and what is found on the way."""
 
+import pytest
 from support import click, wait
 
 HIDDEN_WAYS = """<style>.menu button { display: none } .menu:hover button { display: block }</style>
@@ -104,7 +105,14 @@ async def test_slow_animated_and_idempotent_responses_are_not_dead_controls(eval
     ]
 
 
-async def test_a_script_that_we_blocked_is_not_the_apps_fault(evaluate):
-    page = '<script src="https://widgets.invalid/w.js"></script><script>Widget.draw()</script>'
+@pytest.mark.parametrize(
+    "page",
+    [
+        '<script src="https://widgets.invalid/w.js"></script><script>Widget.draw()</script>',
+        '<script>fetch("https://data.invalid/").catch(() => null).then((r) => r.json())</script>',
+        '<script src="/_vercel/insights/script.js"></script>Hi<script>throw Error("NetworkError")</script>',
+    ],
+)
+async def test_what_we_blocked_or_lack_is_not_the_apps_fault(evaluate, page):
     evidence = await evaluate({"index.html": page})
     assert (len(evidence.result.errors), evidence.result.findings) == (1, [])

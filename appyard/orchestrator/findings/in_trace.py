@@ -8,6 +8,8 @@ from ..records.result import Finding, FindingKind
 from ..records.trace import Step
 
 _ASSETS = ("image", "script", "stylesheet", "font", "media")
+_HOSTS_OWN = ("/_vercel/", "/.netlify/", "/cdn-cgi/", "/__/firebase/")
+"""What a hosting service adds to the apps that it serves."""
 _MAX_OF_A_KIND = 20
 _NETWORK_ERRORS = ("Failed to fetch", "Network Error", "NetworkError")
 
@@ -20,7 +22,8 @@ def in_trace(trace: list[Step], *, lacks_scripts: bool) -> Iterator[Finding]:
         if step.outcome in ("hung", "crashed"):
             kind: FindingKind = "hang" if step.outcome == "hung" else "crash"
             yield Finding(kind=kind, step=step.step, message=step.detail or step.outcome)
-        if lacks_scripts:
+        lacks_data = any(r.error and r.kind in ("fetch", "xhr") for r in step.failed_requests)
+        if lacks_scripts or lacks_data:
             continue
         for error in step.errors:
             if not any(words in error.message for words in _NETWORK_ERRORS):
@@ -31,7 +34,8 @@ def in_trace(trace: list[Step], *, lacks_scripts: bool) -> Iterator[Finding]:
                     where=error.location,
                 )
         was_slow = following and not following.is_blank and following.action.action == "wait"
-        if step.is_blank and not was_slow and step.url.startswith("http://localhost"):
+        is_new = not (step.step and trace[step.step - 1].is_blank)
+        if step.is_blank and is_new and not was_slow and step.url.startswith("http://localhost"):
             yield Finding(
                 kind="blank_page", step=step.step, message="the page shows nothing", where=step.url
             )
@@ -42,6 +46,8 @@ def _requests(step: Step) -> Iterator[Finding]:
     for request in step.failed_requests:
         url = urlsplit(request.url)
         if url.hostname != "localhost" or request.status not in (404, 410, 500):
+            continue
+        if url.path.startswith(_HOSTS_OWN):
             continue
         message = f"{url.path} answered {request.status}"
         if request.kind == "document":
