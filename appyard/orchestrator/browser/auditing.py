@@ -41,9 +41,8 @@ async def load(session: Session, url: str) -> View | None:
 
 async def statuses(session: Session, urls: list[str]) -> list[int]:
     """What the app's server answers for each, or 0."""
-    ask = "urls => Promise.all(urls.map(url => fetch(url).then(r => r.status, () => 0)))"
     with anyio.move_on_after(_SECONDS), suppress(Error, ValidationError):
-        return _STATUSES.validate_python(await session.page.evaluate(ask, urls))
+        return _STATUSES.validate_python(await session.page.evaluate(read_script("statuses"), urls))
     return []
 
 
