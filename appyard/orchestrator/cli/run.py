@@ -1,6 +1,5 @@
 """`appyard run`."""
 
-import signal
 import sys
 from collections.abc import Sequence
 from datetime import datetime
@@ -12,7 +11,6 @@ import click
 
 from ..batch.batch import Batch
 from ..batch.explorers import choose_explorers
-from ..concurrency import task_group
 from ..intake.find import find_apps
 from ..intake.json_lines import read_script
 from ..intake.tasks import read_tasks
@@ -26,6 +24,7 @@ from ..sandbox.yard import open_yard
 from .leaderboard import print_board
 from .progress import Progress, print_summary
 from .score import judge_run
+from .signals import until_signal
 from .terminal import (
     INTERRUPTED,
     console,
@@ -86,18 +85,12 @@ def run(paths: Sequence[str], as_json: bool, **flags: Any) -> None:
     is_whole = all(result.status in ("ok", "app_failed") for result in results)
     say(f"The evidence is in {out}")
     if settings.judge:
-        is_whole &= anyio.run(_judge, out, settings)
+        is_whole &= judge_run(RunFolder(out), {}, settings, as_json=False)
         board = rank(read_entries([out], Selection()))
         print_board(board, console(stderr=as_json))
         for note in board.notes:
             say(note)
     sys.exit(not is_whole)
-
-
-async def _judge(out: Path, settings: Settings) -> bool:
-    from ..batch.scoring import Scoring, open_judge
-
-    return await judge_run(Scoring(RunFolder(out), {}), await open_judge(settings), as_json=False)
 
 
 async def _run(
@@ -111,19 +104,12 @@ async def _run(
         from ..batch.scoring import open_judge
 
         await open_judge(settings)
-    # The handlers stay in place through teardown, so that a second Ctrl-C can't cut it short.
-    with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
-        async with task_group(wait=False) as background:
-
-            async def stop_on_signal() -> None:
-                await anext(signals)
-                progress.say("Stopping, and removing the containers.")
-                background.cancel_scope.cancel()
-
-            background.start_soon(stop_on_signal)
-            async with open_yard(settings, progress.say) as yard:
-                folder = RunFolder.create(out, settings, paths)
-                await Batch(yard, folder, tasks, explorers, progress).run(apps)
+    async with (
+        until_signal(lambda: progress.say("Stopping, and removing the containers.")),
+        open_yard(settings, progress.say) as yard,
+    ):
+        folder = RunFolder.create(out, settings, paths)
+        await Batch(yard, folder, tasks, explorers, progress).run(apps)
 
 
 def _default_out(apps: list[App], settings: Settings) -> Path:

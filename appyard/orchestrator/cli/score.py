@@ -1,6 +1,7 @@
 """`appyard score`."""
 
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,8 @@ from ..records.faults import InputError
 from ..records.run_folder import RunFolder
 from ..records.score import Score
 from ..records.settings import Settings, load_settings
+from ..records.task import Task
+from .signals import until_signal
 from .terminal import INTERRUPTED, effort_option, json_option, say
 
 if TYPE_CHECKING:
@@ -31,7 +34,7 @@ if TYPE_CHECKING:
 @json_option
 def score(run: Path, dry_run: bool, as_json: bool, **flags: Any) -> None:
     """Judge each app of a run from its evidence. Running it again goes on where it stopped."""
-    from ..batch.scoring import Scoring, open_judge  # The providers' libraries are slow to import.
+    from ..batch.scoring import Scoring  # The providers' libraries are slow to import.
 
     settings = load_settings(**flags)
     scoring = Scoring(RunFolder(run), read_tasks(settings.tasks) if settings.tasks else {})
@@ -42,18 +45,25 @@ def score(run: Path, dry_run: bool, as_json: bool, **flags: Any) -> None:
         _print_estimate(scoring, settings, as_json=as_json)
         return
 
-    async def main() -> bool:
-        return await judge_run(scoring, await open_judge(settings), as_json=as_json)
-
-    try:
-        sys.exit(not anyio.run(main))
-    except KeyboardInterrupt:
-        say("Interrupted. The calls so far are kept, and the same command goes on from there.")
-        sys.exit(INTERRUPTED)
+    sys.exit(not judge_run(scoring.run, scoring.tasks, settings, as_json=as_json))
 
 
-async def judge_run(scoring: "Scoring", judge: "Judge", *, as_json: bool) -> bool:
-    """Says whether every app that ran was scored."""
+def judge_run(
+    run: RunFolder, tasks: Mapping[str, Task], settings: Settings, *, as_json: bool
+) -> bool:
+    """Says whether every app that ran was scored. Exits if it is interrupted."""
+    from ..batch.scoring import Scoring, open_judge
+
+    async def main() -> bool | None:
+        async with until_signal(lambda: say("Interrupted. `appyard score` goes on from here.")):
+            return await _judge(Scoring(run, tasks), await open_judge(settings), as_json=as_json)
+        return None
+
+    is_whole = anyio.run(main)
+    return sys.exit(INTERRUPTED) if is_whole is None else is_whole
+
+
+async def _judge(scoring: "Scoring", judge: "Judge", *, as_json: bool) -> bool:
     scores: list[Score] = []
 
     def tell(score: Score) -> None:
