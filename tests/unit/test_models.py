@@ -2,12 +2,10 @@ import threading
 
 import anyio
 import pytest
-from click.testing import CliRunner
 from model_server import Failure, model_server
 from pydantic_ai import ModelRequest, ModelResponse, RequestUsage, TextPart, UserPromptPart
-from support import write
+from support import invoke, write
 
-from appyard.orchestrator.cli import main
 from appyard.orchestrator.explore.llm.tools import TOOLS
 from appyard.orchestrator.models.client import ContextFull, Models
 from appyard.orchestrator.models.prices import cost_of
@@ -87,7 +85,7 @@ def test_a_wrong_model_or_key_fails_before_any_sandbox(monkeypatch, tmp_path, fl
         monkeypatch.setenv("ANTHROPIC_BASE_URL", seen.url)
         monkeypatch.delenv("ANTHROPIC_API_KEY", raising=False)
         arguments = ["run", str(app), "--out", str(tmp_path / "run"), "--explorer", "llm", *flags]
-        ran = CliRunner().invoke(main, arguments, catch_exceptions=False)
+        ran = invoke(*arguments)
     assert (ran.exit_code, message in ran.stderr) == (2, True), ran.stderr
     assert "sk-wrong-key" not in ran.stderr
     assert not (tmp_path / "run").exists()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..concurrency import task_group
 from ..intake.tasks import task_for
@@ -34,6 +35,7 @@ class Scoring:
     tasks: Mapping[str, Task]
     """These replace the tasks that are stored with the apps."""
 
+    @cached_property
     def apps(self) -> list[tuple[AppFolder, Result, Task | None]]:
         self.run.info()
         found = []
@@ -47,7 +49,7 @@ class Scoring:
     def estimate(self, settings: Settings) -> Estimate:
         """Leaves out the apps that this judge has scored."""
         estimate = Estimate()
-        for folder, result, task in self.apps():
+        for folder, result, task in self.apps:
             heads = folder.score_heads()
             is_done = any(s.judge == settings.judge and s.status == "scored" for s in heads)
             if result.status == "ok" and not is_done:
@@ -56,7 +58,7 @@ class Scoring:
 
     async def score(self, judge: Judge, tell: Callable[[Score], None]) -> str | None:
         """Returns why it stopped early, if it did. Apps under way are left to the next time."""
-        waiting, stops = iter(self.apps()), []
+        waiting, stops = iter(self.apps), []
 
         async def work() -> None:
             for folder, result, task in waiting:

@@ -85,7 +85,9 @@ def run(paths: Sequence[str], as_json: bool, **flags: Any) -> None:
     is_whole = all(result.status in ("ok", "app_failed") for result in results)
     say(f"The evidence is in {out}")
     if settings.judge:
-        is_whole &= judge_run(RunFolder(out), {}, settings, as_json=False)
+        from ..batch.scoring import Scoring
+
+        is_whole &= judge_run(Scoring(RunFolder(out), {}), settings, as_json=False)
         board = rank(read_entries([out], Selection()))
         print_board(board, console(stderr=as_json))
         for note in board.notes:

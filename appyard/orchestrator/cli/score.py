@@ -1,7 +1,6 @@
 """`appyard score`."""
 
 import sys
-from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +13,6 @@ from ..records.faults import InputError
 from ..records.run_folder import RunFolder
 from ..records.score import Score
 from ..records.settings import Settings, load_settings
-from ..records.task import Task
 from .signals import until_signal
 from .terminal import INTERRUPTED, effort_option, json_option, say
 
@@ -38,25 +36,23 @@ def score(run: Path, dry_run: bool, as_json: bool, **flags: Any) -> None:
 
     settings = load_settings(**flags)
     scoring = Scoring(RunFolder(run), read_tasks(settings.tasks) if settings.tasks else {})
-    apps = scoring.apps()
+    apps = scoring.apps
     if settings.tasks and not any(task_for(scoring.tasks, r.task or r.id) for _, r, _ in apps):
         raise InputError(f"no id in {settings.tasks} is the task of an app in {run}")
     if dry_run:
         _print_estimate(scoring, settings, as_json=as_json)
         return
 
-    sys.exit(not judge_run(scoring.run, scoring.tasks, settings, as_json=as_json))
+    sys.exit(not judge_run(scoring, settings, as_json=as_json))
 
 
-def judge_run(
-    run: RunFolder, tasks: Mapping[str, Task], settings: Settings, *, as_json: bool
-) -> bool:
+def judge_run(scoring: "Scoring", settings: Settings, *, as_json: bool) -> bool:
     """Says whether every app that ran was scored. Exits if it is interrupted."""
-    from ..batch.scoring import Scoring, open_judge
+    from ..batch.scoring import open_judge
 
     async def main() -> bool | None:
         async with until_signal(lambda: say("Interrupted. `appyard score` goes on from here.")):
-            return await _judge(Scoring(run, tasks), await open_judge(settings), as_json=as_json)
+            return await _judge(scoring, await open_judge(settings), as_json=as_json)
         return None
 
     is_whole = anyio.run(main)

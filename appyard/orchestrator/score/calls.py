@@ -4,7 +4,7 @@ import hashlib
 import secrets
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import orjson
@@ -95,7 +95,7 @@ class Calls:
             purpose,
             settings,
             contents,
-            [asdict(tool)["parameters_json_schema"] for tool in tools],
+            [tool.parameters_json_schema for tool in tools],
         ]
         key = hashlib.sha256(orjson.dumps(asked, option=orjson.OPT_SORT_KEYS)).hexdigest()[:20]
         self.names.append(name := f"{judge_folder(model)}/calls/{key}.json")

@@ -1,12 +1,12 @@
 """Choosing the few screenshots that show most of an app."""
 
-import io
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+
+from ..states.pictures import thumbnail
 
 MAX_SHOWN = 5
 _SIZE = (160, 100)
@@ -27,9 +27,7 @@ class _Picture:
 
 
 def _measure(name: str, jpeg: bytes) -> _Picture:
-    image = Image.open(io.BytesIO(jpeg))
-    image.draft("RGB", _SIZE)
-    small = image.convert("RGB").resize(_SIZE, Image.Resampling.BOX)
+    small = thumbnail(jpeg, _SIZE)
     grey = np.asarray(small.convert("L"), dtype=np.int16)
     background = np.bincount(grey.ravel()).argmax()
     steps = np.maximum(abs(np.diff(grey, axis=0))[:, 1:], abs(np.diff(grey, axis=1))[1:])

@@ -12,7 +12,7 @@ _CLOCK = re.compile(
 )
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _TAG = re.compile(r"(?m)^<([^\s/>]+) (.*)>$")
-_ATTRIBUTE = re.compile(r'([^\s="]+)="([^"]*)"')
+ATTRIBUTE = re.compile(r'([^\s="]+)="([^"]*)"')
 # All others are ids, links between ids, geometry, or data that the page doesn't show.
 _MEANINGFUL = re.compile(
     r"class|value|checked|selected|disabled|readonly|open|hidden|inert|type|href|src|alt|title|"
@@ -24,7 +24,7 @@ _MEANINGFUL = re.compile(
 def _meaningful(tag: re.Match[str]) -> str:
     kept = sorted(
         f"{name}={' '.join(sorted(value.split())) if name == 'class' else value}"
-        for name, value in _ATTRIBUTE.findall(tag[2])
+        for name, value in ATTRIBUTE.findall(tag[2])
         if _MEANINGFUL.fullmatch(name) and (value or name != "class")
     )
     return f"<{' '.join([tag[1], *kept])}>"

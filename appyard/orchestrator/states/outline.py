@@ -4,8 +4,9 @@ import difflib
 import html
 import re
 
+from .identity import ATTRIBUTE
+
 _OPEN = re.compile(r"<([^\s/>]+)(.*)>")
-_ATTRIBUTE = re.compile(r'([^\s="]+)="([^"]*)"')
 _SHOWN = re.compile(
     r"type|value|checked|disabled|placeholder|href|alt|title|role|min|max|accept|draggable|open|"
     r"aria-(label|checked|expanded|pressed|selected|invalid)"
@@ -39,7 +40,7 @@ def outline(dom: str) -> list[str]:
         elif line == "<!-- frame -->":
             lines.append("frame:")
         elif tag := _OPEN.fullmatch(line):
-            attributes = dict(_ATTRIBUTE.findall(tag[2]))
+            attributes = dict(ATTRIBUTE.findall(tag[2]))
             is_named = "ref" in attributes or _NAMED.fullmatch(tag[1]) or tag[1] == "option"
             is_listed.append(bool(is_named))
             if is_listed[-1]:

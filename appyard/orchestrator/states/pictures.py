@@ -9,10 +9,10 @@ _SHADES = 12
 _SHARE = 0.002
 
 
-def thumbnail(jpeg: bytes) -> Image.Image:
+def thumbnail(jpeg: bytes, size: tuple[int, int] = _SIZE) -> Image.Image:
     picture = Image.open(io.BytesIO(jpeg))
-    picture.draft("RGB", _SIZE)
-    return picture.convert("RGB").resize(_SIZE, Image.Resampling.BOX)
+    picture.draft("RGB", size)
+    return picture.convert("RGB").resize(size, Image.Resampling.BOX)
 
 
 def look_different(one: Image.Image, other: Image.Image) -> bool:

@@ -46,7 +46,7 @@ class GuidedExplorer(Explorer):
         self._tries: Counter[str] = Counter()
         """By a move's name."""
         self._barren: Counter[str] = Counter()
-        """Tries since the last that found something: by name, by family, and by handler."""
+        """Tries since the last that found something: by name, by family, and by goal."""
         self._failures: Counter[str] = Counter()
         self._tried_in: Counter[tuple[str, str]] = Counter()
         self._promises: dict[str | Piece, float] = {}
