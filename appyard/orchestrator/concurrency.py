@@ -26,6 +26,31 @@ async def task_group(*, wait: bool = True) -> AsyncIterator[TaskGroup]:
         raise first_cause(group) from group.__cause__
 
 
+@asynccontextmanager
+async def meanwhile(
+    job: Callable[[], Awaitable[None]],
+) -> AsyncIterator[Callable[[], Awaitable[None]]]:
+    """Starts the job, and yields a function that waits for it and raises what it raised."""
+    done = anyio.Event()
+    errors: list[Exception] = []
+
+    async def run() -> None:
+        try:
+            await job()
+        except Exception as error:
+            errors.append(error)
+        done.set()
+
+    async def wait() -> None:
+        await done.wait()
+        if errors:
+            raise errors[0]
+
+    async with task_group(wait=False) as tasks:
+        tasks.start_soon(run)
+        yield wait
+
+
 async def gather(jobs: Sequence[Callable[[], Awaitable[T]]]) -> list[T]:
     """Runs them at once. One that fails doesn't cut the others short, as they may be paid for."""
     results: dict[int, T] = {}
@@ -45,10 +70,13 @@ async def gather(jobs: Sequence[Callable[[], Awaitable[T]]]) -> list[T]:
     return [results[index] for index in range(len(jobs))]
 
 
-async def copy(source: ByteStream, target: ByteStream) -> None:
+async def copy(
+    source: ByteStream, target: ByteStream, sieve: Callable[[bytes], bytes] = bytes
+) -> None:
     """Copies until `source` ends or either breaks, then tells `target` that no more is coming."""
     with suppress(*STREAM_ENDED):
         while True:
-            await target.send(await source.receive())
+            if data := sieve(await source.receive()):
+                await target.send(data)
     with suppress(*STREAM_ENDED):
         await target.send_eof()

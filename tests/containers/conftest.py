@@ -4,13 +4,12 @@ import itertools
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from support import Evidence, write
 
-from appyard.orchestrator.batch.batch import Batch
-from appyard.orchestrator.batch.explorers import choose_explorers
+from appyard.orchestrator.batch.explorers import Explorers
+from appyard.orchestrator.batch.pipeline import Evaluation
 from appyard.orchestrator.intake.find import find_apps
 from appyard.orchestrator.intake.source import read_source
 from appyard.orchestrator.records.actions import ACTION
@@ -51,12 +50,13 @@ def evaluate(prepare):
 
     async def evaluate(files, script=(), **settings):
         app, yard, out = prepare(files, settings)
-        folder = RunFolder.create(out, yard.settings)
+        folder = RunFolder.create(out, yard.settings).app(app.id)
         actions = None if script is None else [ACTION.validate_python(a) for a in script]
-        explorers = await choose_explorers(yard.settings, actions)
-        silent = SimpleNamespace(stage=lambda *_: None, finished=lambda _: None)
-        await Batch(yard, folder, {}, explorers, silent).run([app])
-        return Evidence(folder.app(app.id))
+        explorers = Explorers.of(yard.settings, actions)
+        await explorers.check()
+        outcome = await Evaluation(yard, app, folder, explorers, lambda _: None).run()
+        folder.write_record("result.json", outcome.result)
+        return Evidence(folder)
 
     return evaluate
 

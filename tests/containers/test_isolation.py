@@ -79,10 +79,10 @@ async def test_the_limits_hold_when_tried(sandbox_of):
         hog = await run(
             "node -e 'const a = []; for (let i = 0; i < 40; i++) a.push(Buffer.alloc(2e7, 1))'"
         )
-        assert (hog.code, hog.out_of_memory) == (137, True)
+        assert (hog.code, hog.limit) == (137, "memory")
 
         forks = await run("for i in $(seq 200); do sleep 5 & done")
-        assert "fork" in forks.output
+        assert forks.limit == "processes"
 
         flood = await run("yes | head -c 20000000; echo last")
         assert len(flood.output) < 11_000

@@ -13,4 +13,4 @@ FROM ${BASE_IMAGE}
 COPY --from=bun /src/bun /usr/local/bin/
 COPY *.mjs /opt/appyard/
 # A new volume takes its folders and their owner from the image.
-RUN install -d -o app -g app /store /store/trees /scratch /scratch/upper /scratch/work
+RUN install -d -o app -g app /store /store/trees

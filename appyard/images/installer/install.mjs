@@ -1,12 +1,14 @@
 // Installs one set of manifests into /store/trees/<key>, unless it is there already.
 // Reads a request as one line of JSON on stdin, answers likewise on stdout, and logs to stderr.
 import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import * as fs from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { createInterface } from "node:readline";
 import { relocate } from "./locks.mjs";
 import { openRegistry } from "./registry.mjs";
+import { lockStore } from "./store.mjs";
 
 const BUN = "bun install --ignore-scripts --no-progress --linker=hoisted --backend=hardlink";
 const NPX = "npx --yes --ignore-scripts";
@@ -72,6 +74,8 @@ async function install(request, destination) {
   const paths = Object.keys(request.files);
   const failures = [];
   for (const { command, lock, note } of attempts(request)) {
+    // Other versions must not be taken just because the registry was down for a moment.
+    if (request.lock && !lock && failures.some((output) => new RegExp(request.outage).test(output))) break;
     const work = fs.mkdtempSync("/store/trees/partial-");
     const tree = join(work, "tree");
     try {
@@ -90,14 +94,14 @@ async function install(request, destination) {
       const locks = fs.readdirSync(root).filter((name) => /lock/.test(name)).map((name) => join(request.root, name));
       for (const path of [...paths, ...locks]) fs.rmSync(join(tree, path), { force: true, recursive: true });
       const scripts = installScripts(tree, paths.filter((path) => basename(path) === "package.json"));
-      const answer = { notes: note ? [note] : [], scripts };
+      const answer = { id: randomUUID(), is_linked: command === BUN, notes: note ? [note] : [], scripts };
       fs.writeFileSync(join(work, "answer.json"), JSON.stringify(answer));
       try {
         fs.renameSync(work, destination);
       } catch (error) {
         if (error.code !== "ENOTEMPTY") throw error; // Another run got there first.
       }
-      return answer;
+      return known(destination);
     } finally {
       fs.rmSync(work, { recursive: true, force: true });
     }
@@ -105,9 +109,19 @@ async function install(request, destination) {
   return { failures, refused: [...refused] };
 }
 
+function known(destination) {
+  const path = join(destination, "answer.json");
+  if (!fs.existsSync(path)) return null;
+  fs.utimesSync(path, new Date(), new Date());
+  return JSON.parse(fs.readFileSync(path, "utf8"));
+}
+
+// It stays until stdin closes, which keeps /scratch mounted until the app's container has it.
 const lines = createInterface(process.stdin).on("close", () => process.exit());
 const request = JSON.parse((await once(lines, "line"))[0]);
+for (const name of ["upper", "work"]) fs.mkdirSync(`/scratch/${name}`, { recursive: true });
 const destination = `/store/trees/${request.key}`;
-const known = join(destination, "answer.json");
-const answer = fs.existsSync(known) ? JSON.parse(fs.readFileSync(known, "utf8")) : await install(request, destination);
+const unlock = lockStore("--shared");
+const answer = known(destination) ?? { ...(await install(request, destination)), is_new: true };
+unlock();
 console.log(JSON.stringify(answer));

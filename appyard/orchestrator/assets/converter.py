@@ -4,7 +4,6 @@ import hashlib
 import io
 import posixpath
 import tarfile
-import zipfile
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,9 +15,9 @@ from ..concurrency import STREAM_ENDED
 from ..engine.client import Engine
 from ..engine.container import ContainerSpec, Limits, open_container
 from ..engine.images import Images
+from ..host.cache import Cache
 from ..records.base import Record
 from ..records.faults import HarnessFault
-from ..records.run_folder import write_atomically
 from .packages import Package
 
 # `head` ends the archive, because closing stdin would end the attachment too.
@@ -35,7 +34,7 @@ class Module(Record):
 
 class Converter:
     def __init__(self, folder: Path, engine: Engine, images: Images, limits: Limits) -> None:
-        self._folder = folder
+        self._cache = Cache(folder)
         self._engine = engine
         self._images = images
         self._limits = limits
@@ -62,9 +61,8 @@ class Converter:
         self, command: list[str], stdin: Callable[[], bytes] | None = None
     ) -> bytes:
         key = hashlib.sha256(repr([self._images.tag("assets"), command]).encode()).hexdigest()
-        path = self._folder / key
         async with self._locks[key]:
-            if not path.exists():
+            if (output := self._cache.read(key)) is None:
                 spec = ContainerSpec(
                     "assets", await self._images.ensure("assets"), command, self._limits
                 )
@@ -76,16 +74,16 @@ class Converter:
                     output = b"".join([chunk async for chunk in container])
                 if not output.endswith(b"\n"):
                     raise HarnessFault("assets", container.stderr[-500:].decode(errors="replace"))
-                write_atomically(path, output)
-        return path.read_bytes()
+                self._cache.write(key, output)
+        return output
 
 
 def _as_tar(package: Package) -> bytes:
     buffer = io.BytesIO()
-    with zipfile.ZipFile(package.path) as archive, tarfile.open(fileobj=buffer, mode="w") as tar:
-        for member in archive.infolist():
+    with tarfile.open(fileobj=buffer, mode="w") as tar:
+        for member in package.archive.infolist():
             if member.filename.endswith((".js", ".mjs", ".cjs", ".jsx", ".json", ".css")):
                 entry = tarfile.TarInfo(f"node_modules/{package.name}/{member.filename}")
                 entry.size = member.file_size
-                tar.addfile(entry, archive.open(member))
+                tar.addfile(entry, package.archive.open(member))
     return buffer.getvalue()

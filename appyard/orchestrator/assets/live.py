@@ -3,14 +3,13 @@
 import hashlib
 from collections.abc import Collection
 from contextlib import suppress
-from pathlib import Path
 
 import anyio
 import httpx
 
 from ..engine.network_config import network_config
+from ..host.cache import Cache
 from ..records.asset import Asset
-from ..records.run_folder import write_atomically
 from .packages import download, http_client
 
 _MAX_BYTES = 50 * 1024**2
@@ -21,7 +20,7 @@ _HEADERS = {
 }
 
 
-async def fetch_live(url: str, hosts: Collection[str], cache: Path) -> Asset | None:
+async def fetch_live(url: str, hosts: Collection[str], cache: Cache) -> Asset | None:
     """None if the URL, or one that it redirects to, is off the list or gives no content.
 
     Only the URL leaves the sandbox: no header, cookie or body of the page's is passed on.
@@ -34,14 +33,15 @@ async def fetch_live(url: str, hosts: Collection[str], cache: Path) -> Asset | N
             and not target.userinfo
         )
 
-    path = cache / hashlib.sha256(url.encode()).hexdigest()
+    key = hashlib.sha256(url.encode()).hexdigest()
+    kept = None
     with suppress(httpx.HTTPError, httpx.InvalidURL), anyio.move_on_after(60):
         target = httpx.URL(url)
         for _hop in range(_MAX_REDIRECTS + 2):
             if not is_listed(target):
                 return None
-            if path.exists():
-                content_type, _, body = path.read_bytes().partition(b"\n")
+            if kept := kept or cache.read(key):
+                content_type, _, body = kept.partition(b"\n")
                 return Asset(body=body, content_type=content_type.decode(), origin="the live host")
             client = http_client(await anyio.to_thread.run_sync(network_config))
             async with client, client.stream("GET", target, headers=_HEADERS) as response:
@@ -51,9 +51,8 @@ async def fetch_live(url: str, hosts: Collection[str], cache: Path) -> Asset | N
                     response.is_success
                     and (got := await download(response, _MAX_BYTES)) is not None
                 ):
-                    write_atomically(
-                        path, response.headers.get("content-type", "").encode() + b"\n" + got
-                    )
+                    kept = response.headers.get("content-type", "").encode() + b"\n" + got
+                    cache.write(key, kept)
                 else:
                     return None
     return None

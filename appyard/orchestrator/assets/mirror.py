@@ -9,6 +9,7 @@ from urllib.parse import SplitResult, quote, urlsplit
 
 import anyio
 
+from ..host.cache import Cache
 from ..records.asset import Asset, AssetRequest
 from ..records.settings import Settings
 from . import cdn, fonts
@@ -38,7 +39,7 @@ class Mirror:
         asset, kind = None, "live_asset"
         if request.method == "GET" and request.kind != "document":
             if self.settings.live_assets:
-                cache = self.settings.home / "assets/live"
+                cache = Cache(self.settings.home / "assets/live")
                 asset = await fetch_live(request.url, self.settings.live_hosts, cache)
             if not asset:
                 asset, kind = await self._stand_in(url), "stand_in"

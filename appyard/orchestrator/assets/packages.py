@@ -2,11 +2,13 @@
 
 import io
 import json
+import os
 import posixpath
 import re
 import ssl
 import tarfile
 import time
+import weakref
 import zipfile
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
@@ -22,9 +24,9 @@ import httpx
 from semantic_version import NpmSpec, Version  # type: ignore[import-untyped]
 
 from ..engine.network_config import NetworkConfig
+from ..host.cache import Cache
 from ..records.base import Record
 from ..records.faults import HarnessFault
-from ..records.run_folder import write_atomically
 
 _NAME = re.compile(r"(@[a-z0-9][\w.-]*/)?[A-Za-z0-9][\w.-]{0,213}", re.ASCII)
 _INDEX_LIFETIME = 24 * 3600
@@ -41,23 +43,24 @@ class _Index(Record):
 
 @dataclass(frozen=True)
 class Package:
-    """Kept as one zip file, so that no name in a package ever becomes a path on the host."""
+    """Kept as one zip file, so that no name in a package ever becomes a path on the host.
+
+    The file stays open, so the cache may evict it meanwhile.
+    """
 
     name: str
     version: str
-    path: Path
+    archive: zipfile.ZipFile
 
     def __str__(self) -> str:
         return f"{self.name}@{self.version}"
 
     @cached_property
     def files(self) -> list[str]:
-        with zipfile.ZipFile(self.path) as archive:
-            return archive.namelist()
+        return self.archive.namelist()
 
     def read(self, file: str) -> bytes:
-        with zipfile.ZipFile(self.path) as archive:
-            return archive.read(file)
+        return self.archive.read(file)
 
     @cached_property
     def manifest(self) -> dict[str, Any]:
@@ -100,7 +103,7 @@ def http_client(network: NetworkConfig) -> httpx.AsyncClient:
 
 class Packages:
     def __init__(self, folder: Path, network: Callable[[], Awaitable[NetworkConfig]]) -> None:
-        self._folder = folder
+        self._cache = Cache(folder)
         self._network = network
         self._locks: dict[str, anyio.Lock] = defaultdict(anyio.Lock)
 
@@ -113,14 +116,17 @@ class Packages:
             version = pick_version(index.versions, index.tags, wanted)
             if version is None:
                 return None
-            path = self._folder / quote(name, safe="") / f"{quote(version, safe='')}.zip"
-            if not path.exists():
+            path = f"{quote(name, safe='')}/{quote(version, safe='')}.zip"
+            if not (file := self._cache.open(path)):
                 tarball = await self._fetch(name, f"{name}/-/{name.split('/')[-1]}-{version}.tgz")
                 packed = tarball and await anyio.to_thread.run_sync(_repack, tarball)
                 if not packed:
                     return None
-                write_atomically(path, packed)
-        return Package(name, version, path)
+                self._cache.write(path, packed)
+                file = self._cache.open(path) or io.BytesIO(packed)
+        package = Package(name, version, zipfile.ZipFile(file))
+        weakref.finalize(package, file.close)
+        return package
 
     async def plugin_for(self, plugin: str, host: str, wanted: str) -> str | None:
         """The newest version of `plugin` that accepts the `host` that `wanted` resolves to."""
@@ -132,21 +138,24 @@ class Packages:
         return pick_version(fitting, {}, "*")
 
     async def _index(self, name: str) -> _Index:
-        path = self._folder / quote(name, safe="") / "index.json"
-        if not path.exists() or time.time() - path.stat().st_mtime > _INDEX_LIFETIME:
-            try:
-                listed = json.loads(await self._fetch(name, name.replace("/", "%2f")) or "{}")
-            except HarnessFault:
-                if not path.exists():
-                    raise
-            else:
-                versions = listed.get("versions", {})
-                peers = {v: m["peerDependencies"] for v, m in versions.items() if _has_peers(m)}
-                index = _Index(
-                    tags=listed.get("dist-tags", {}), versions=list(versions), peers=peers
-                )
-                write_atomically(path, index.model_dump_json().encode())
-        return _Index.model_validate_json(path.read_bytes())
+        """An old one will do while the registry is down."""
+        path, known = f"{quote(name, safe='')}/index.json", None
+        if file := self._cache.open(path):
+            with file:
+                known = _Index.model_validate_json(file.read())
+                if time.time() - os.fstat(file.fileno()).st_mtime <= _INDEX_LIFETIME:
+                    return known
+        try:
+            listed = json.loads(await self._fetch(name, name.replace("/", "%2f")) or "{}")
+        except HarnessFault:
+            if known:
+                return known
+            raise
+        versions = listed.get("versions", {})
+        peers = {v: m["peerDependencies"] for v, m in versions.items() if _has_peers(m)}
+        index = _Index(tags=listed.get("dist-tags", {}), versions=list(versions), peers=peers)
+        self._cache.write(path, index.model_dump_json().encode())
+        return index
 
     async def _fetch(self, name: str, path: str) -> bytes | None:
         network = await self._network()

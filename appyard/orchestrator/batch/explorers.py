@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from ..code import Code
 from ..explore.explorer import Explorer, ScriptExplorer
 from ..explore.guided import GuidedExplorer
 from ..explore.random_explorer import RandomExplorer
+from ..host.gates import Hold
 from ..records.actions import Action
 from ..records.faults import InputError
 from ..records.result import Conditions
@@ -23,6 +24,24 @@ class Explorers:
     settings: Settings
     script: Sequence[Action] | None = None
     models: "Models | None" = None
+
+    @classmethod
+    def of(
+        cls, settings: Settings, script: Sequence[Action] | None, hold: Hold | None = None
+    ) -> Self:
+        if settings.explorer != "llm" or script is not None:
+            return cls(settings, script)
+        # The providers' libraries take a second to import, which other runs shouldn't pay.
+        from ..models.client import Models
+
+        if not settings.model:
+            raise InputError("--explorer llm needs --model, as in --model anthropic:NAME")
+        return cls(settings, script, Models(settings, [*settings.explorer_models.values()], hold))
+
+    async def check(self) -> None:
+        """Asks each model one question, so that a wrong name or key fails before any sandbox."""
+        if self.models:
+            await self.models.check()
 
     @property
     def steps(self) -> int:
@@ -39,17 +58,3 @@ class Explorers:
             return RandomExplorer(conditions.seed)
         today = conditions.clock_start or datetime.now(UTC)
         return GuidedExplorer(code, conditions.seed, self.steps, today)
-
-
-async def choose_explorers(settings: Settings, script: Sequence[Action] | None) -> Explorers:
-    """Asks each model one question, so that a wrong name or key fails before any sandbox starts."""
-    if settings.explorer != "llm" or script is not None:
-        return Explorers(settings, script)
-    # The providers' libraries take a second to import, which other runs shouldn't pay.
-    from ..models.client import Models
-
-    if not settings.model:
-        raise InputError("--explorer llm needs --model, as in --model anthropic:NAME")
-    models = Models(settings, list(settings.explorer_models.values()))
-    await models.check()
-    return Explorers(settings, script, models)

@@ -14,10 +14,9 @@ from ..findings.in_trace import distinct, in_trace
 from ..intake.source import read_source
 from ..records.actions import Navigate
 from ..records.app import App, Plan
-from ..records.faults import Fault, HarnessFault, Status
+from ..records.faults import Fault, HarnessFault, ModelOutage, Status
 from ..records.result import Conditions, Finding, Result, Verification
 from ..records.run_folder import AppFolder
-from ..records.task import Task
 from ..sandbox.fallback import open_with_fallback
 from ..sandbox.journal import Journal
 from ..sandbox.pair import Sandbox
@@ -25,6 +24,7 @@ from ..sandbox.prepare import prepare
 from ..sandbox.yard import Yard
 from .audit import audit
 from .explorers import Explorers
+from .outcome import Outcome
 from .recorder import Recorder
 from .replay import Recording, hangs_only_with_counters, verify
 
@@ -37,7 +37,6 @@ class Evaluation:
 
     yard: Yard
     app: App
-    task: Task | None
     folder: AppFolder
     explorers: Explorers
     on_stage: Callable[[str], None]
@@ -47,31 +46,32 @@ class Evaluation:
     _explorer: Explorer | None = None
     _ended: str = "it was cut short"
     _audited: list[Finding] = field(default_factory=list)
-    _is_slowed: bool = False
     _verification: Verification | None = None
     _journal: Journal = field(init=False)
 
-    async def run(self) -> Result:
-        """Whatever goes wrong becomes the result's status and reason."""
-        self._journal = Journal(self.on_stage)
+    async def run(self) -> Outcome:
+        """Whatever goes wrong becomes the result's status and reason. The caller records it."""
+        self._journal = journal = Journal(self.on_stage)
         status: Status = "ok"
+        is_final = False
         try:
             self.folder.reset()
-            with anyio.move_on_after(self.yard.settings.lifetime) as deadline:
+            with journal.deadline:
+                journal.deadline.deadline = anyio.current_time() + self.yard.settings.lifetime
                 reason = await self._evaluate()
-            if deadline.cancelled_caught:
+            if journal.deadline.cancelled_caught:
                 raise HarnessFault("sandbox", "it outlived the `lifetime` setting")
         except Fault as fault:
-            status, reason = fault.status, str(fault)
+            status, reason, is_final = fault.status, str(fault), isinstance(fault, ModelOutage)
         except Exception as error:
-            self._journal.log("appyard", traceback.format_exc())
+            journal.log("appyard", traceback.format_exc())
             status, reason = "harness_failed", f"appyard: {type(error).__name__}: {error}"
-        result = self._result(status, reason)
         try:
-            self._save(result)
+            self._save()
         except OSError as error:
-            return self._result("harness_failed", f"record: {error}")
-        return result
+            status, reason = "harness_failed", f"record: {error.strerror}"
+        ran_short = journal.ran_short and status != "harness_failed"
+        return Outcome(self._result(status, reason), ran_short, is_final, journal.grew_store)
 
     async def _evaluate(self) -> str | None:
         with self._journal.stage("detect"):
@@ -92,19 +92,18 @@ class Evaluation:
             self._explorer = self.explorers.new(code, conditions)
             with self._journal.stage("explore"):
                 self._ended = await self._explore(sandbox, self._explorer, recorder)
-            # If the app's container died meanwhile, the steps above say nothing about the app.
-            await sandbox.server.log()
+            await sandbox.check()
             if self.yard.settings.audit:
                 with self._journal.stage("audit"):
                     self._audited = await audit(
                         self.yard, sandbox, recorder.trace, self.folder, self._journal.adjust
                     )
+                sandbox.session.check_browser()
         recording = Recording(self.folder, recorder.trace, [*recorder.states.values()], conditions)
         if code and await hangs_only_with_counters(self.yard, app, recording):
             self._journal.adjust(
                 "slowed", "the page hung only with counters, so that isn't counted"
             )
-            self._is_slowed = True
         if code and self.yard.settings.verify:
             with self._journal.stage("verify"):
                 self._verification = await verify(self.yard, app, recording)
@@ -120,10 +119,17 @@ class Evaluation:
                 return action
             seen = await sandbox.session.perform(action, explorer.patience)
             hangs += seen.outcome == "hung"
+            self._journal.ran_short |= seen.outcome in ("hung", "crashed")
+            if seen.outcome == "crashed":
+                self._journal.adjust("limit", str(seen.detail))
             turn = await recorder.record(action, seen)
         if turn:
             await explorer.close(turn)
         return "the steps ran out" if turn and turn.step == steps else "the page stopped answering"
+
+    @property
+    def _is_slowed(self) -> bool:
+        return bool(self._journal.details_of("slowed"))
 
     def _findings(self, recorder: Recorder) -> list[Finding]:
         lacks_scripts = any(
@@ -140,6 +146,8 @@ class Evaluation:
     def _result(self, status: Status, reason: str | None) -> Result:
         recorder = self._recorder
         coverage_map = recorder.code.map if recorder and recorder.code else None
+        if limits := self._journal.details_of("limit"):
+            reason = "; ".join([reason, *limits]) if reason else f"limit: {'; '.join(limits)}"
         return Result(
             **self.app.model_dump(include={"id", "model", "task", "sample"}),
             stack=self._plan.stack if self._plan else None,
@@ -159,11 +167,8 @@ class Evaluation:
             timings=self._journal.timings,
         )
 
-    def _save(self, result: Result) -> None:
+    def _save(self) -> None:
         if self._recorder:
             self._recorder.finish()
-        if self.task:
-            self.folder.write_record("task.json", self.task)
         for name, text in self._journal.logs.items():
             self.folder.write(f"logs/{name}.log", text.encode())
-        self.folder.write_record("result.json", result)

@@ -5,7 +5,6 @@ import secrets
 import shlex
 import socket
 import sys
-import tempfile
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from pathlib import Path
@@ -15,7 +14,9 @@ from anyio.abc import ByteStream, SocketListener, UNIXSocketStream
 from playwright.async_api import Browser, Error, Playwright, async_playwright
 
 from ..concurrency import copy, task_group
+from ..host.scratch import scratch_folder
 from ..records.faults import HarnessFault
+from .floods import FloodGate
 
 StartChromium = Callable[[list[str]], AbstractAsyncContextManager[ByteStream]]
 """Starts Chromium with these arguments, and gives its debugging pipe."""
@@ -39,7 +40,7 @@ class Driver:
         self._launcher = launcher
 
     @asynccontextmanager
-    async def launch(self, start: StartChromium) -> AsyncIterator[Browser]:
+    async def launch(self, start: StartChromium, floods: FloodGate) -> AsyncIterator[Browser]:
         """Chromium is gone when the block ends."""
         path = self._folder / secrets.token_hex(4)
         try:
@@ -47,7 +48,7 @@ class Driver:
                 await anyio.create_unix_listener(path) as listener,
                 task_group(wait=False) as tasks,
             ):
-                tasks.start_soon(_relay, listener, start)
+                tasks.start_soon(_relay, listener, start, floods)
                 yield await self._playwright.chromium.launch(
                     executable_path=self._launcher,
                     args=_FLAGS,
@@ -62,7 +63,7 @@ class Driver:
             path.unlink(missing_ok=True)
 
 
-async def _relay(listener: SocketListener, start: StartChromium) -> None:
+async def _relay(listener: SocketListener, start: StartChromium, floods: FloodGate) -> None:
     async with await listener.accept() as shim:
         assert isinstance(shim, UNIXSocketStream)
         _, descriptors = await shim.receive_fds(1, 2)
@@ -75,25 +76,22 @@ async def _relay(listener: SocketListener, start: StartChromium) -> None:
             inside = [a for a in arguments if not a.startswith("--user-data-dir=")]
             async with start([_PROFILE, *inside]) as pipe, task_group(wait=False) as tasks:
                 tasks.start_soon(copy, commands, pipe)
-                await copy(pipe, replies)
+                await copy(pipe, replies, floods.filter)
 
 
 @asynccontextmanager
 async def open_driver(home: Path) -> AsyncIterator[Driver]:
     # The launcher can't be in the temporary folder, which may forbid running programs.
     home.mkdir(parents=True, exist_ok=True)
-    with (
-        tempfile.TemporaryDirectory(prefix="appyard-") as folder,
-        tempfile.TemporaryDirectory(prefix="launcher-", dir=home) as launchers,
-    ):
-        launcher = Path(launchers, "chromium")
+    with scratch_folder() as folder, scratch_folder(home) as launchers:
+        launcher = launchers / "chromium"
         shim = shlex.join([sys.executable, "-I", "-S", str(Path(__file__).with_name("shim.py"))])
         launcher.write_text(f'#!/bin/sh\nexec {shim} "$@"\n')
         launcher.chmod(0o700)
         with anyio.CancelScope(shield=True):
             playwright = await async_playwright().start()
         try:
-            yield Driver(playwright, Path(folder), launcher)
+            yield Driver(playwright, folder, launcher)
         finally:
             with anyio.move_on_after(10, shield=True), suppress(Error):
                 await playwright.stop()

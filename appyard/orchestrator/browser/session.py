@@ -54,6 +54,7 @@ class Session:
         self.site = site
         self.status: int | None = None
         """The HTTP status that the first page was last served with."""
+        self.has_too_many_pages = False
         self._context = context
         self._settings = settings
         self._outside = Outside(site.answer)
@@ -195,7 +196,7 @@ class Session:
         # Answers come before time passes, so that their order doesn't depend on the machine.
         await self._listener.requests_end(self._outside.deadline(_REQUEST_WAIT))
         while not self._crashed:
-            self._check_browser()
+            self.check_browser()
             if not self._context.pages:
                 await (await self._context.new_page()).goto(self.url, timeout=0)
             page = self.page
@@ -221,10 +222,10 @@ class Session:
                     with suppress(Error):
                         await devtools.send("Runtime.terminateExecution")
                 return await self._look(0)
-        self._check_browser()
+        self.check_browser()
         return None
 
-    def _check_browser(self) -> None:
+    def check_browser(self) -> None:
         if not (self._context.browser and self._context.browser.is_connected()):
             raise HarnessFault("browser", "the browser's container ended")
 
@@ -237,5 +238,6 @@ class Session:
     async def _on_page(self, page: Page) -> None:
         page.on("crash", lambda crashed: self._crashed.add(crashed))
         if len(self._context.pages) > _MAX_PAGES:
+            self.has_too_many_pages = True
             with suppress(Error):
                 await page.close()

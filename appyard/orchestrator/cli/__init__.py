@@ -14,9 +14,11 @@ from .detect import detect
 from .doctor import doctor
 from .images import images
 from .leaderboard import leaderboard
+from .merge import merge
 from .replay import replay
 from .run import run
 from .score import score
+from .status import status
 from .terminal import say
 
 
@@ -31,7 +33,20 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[run, detect, replay, score, leaderboard, agree, criteria, doctor, images, clean],
+    commands=[
+        run,
+        status,
+        merge,
+        detect,
+        replay,
+        score,
+        leaderboard,
+        agree,
+        criteria,
+        doctor,
+        images,
+        clean,
+    ],
 )
 @click.version_option(package_name="appyard")
 def main() -> None:

@@ -4,19 +4,29 @@ import anyio
 import click
 
 from ..engine.sweep import purge, sweep
+from ..host.cache import Cache
+from ..host.scratch import sweep_scratch
 from ..records.settings import load_settings
 from ..sandbox.yard import reach_engine
 from .terminal import say
 
 
 @click.command()
-@click.option("--all", "everything", is_flag=True, help="Remove the package store and images too.")
+@click.option(
+    "--all", "everything", is_flag=True, help="Remove the package store, caches and images too."
+)
 def clean(everything: bool) -> None:
-    """Remove the containers and volumes that killed runs left behind."""
+    """Remove the containers, volumes and files that killed runs left behind."""
     removed = anyio.run(_clean, everything)
     click.echo("\n".join(f"Removed {name}" for name in removed) or "Nothing to remove.")
 
 
 async def _clean(everything: bool) -> list[str]:
-    engine = await reach_engine(load_settings(), say)
-    return await sweep(engine) + (await purge(engine) if everything else [])
+    settings = load_settings()
+    engine = await reach_engine(settings, say)
+    removed = await sweep(engine) + sweep_scratch(settings.home)
+    if everything:
+        for folder in (settings.home / "builds", settings.home / "assets"):
+            removed += [f"the cache in {folder}"] if Cache(folder).trim(0) else []
+        removed += await purge(engine)
+    return removed

@@ -11,7 +11,7 @@ import click
 from ..concurrency import task_group
 from ..intake.tasks import read_tasks
 from ..records.faults import HarnessFault, InputError
-from ..records.run_folder import write_atomically
+from ..records.files import write_atomically
 from ..records.settings import Settings, load_settings
 from ..records.task import Task
 from .terminal import effort_option, say

@@ -13,7 +13,7 @@ from ..rank.entries import Selection, read_entries
 from ..rank.leaderboard import Leaderboard, Reference, common_tasks, rank
 from ..records.base import explain
 from ..records.faults import InputError
-from ..records.run_folder import write_atomically
+from ..records.files import write_atomically
 from .terminal import console, json_option, say, table, text
 
 _FILE = click.Path(path_type=Path)

@@ -1,34 +1,40 @@
-"""A run's live progress on stderr, and its closing table."""
+"""A run's live progress, on stderr."""
 
-from collections import Counter
-from statistics import median
+from datetime import UTC, datetime
 
 import click
-from rich.console import Console, Group
+from rich.console import Group
 from rich.live import Live
 from rich.progress_bar import ProgressBar
+from rich.table import Table
 from rich.text import Text
 
-from ..records.app import App
-from ..records.coverage import Tally
+from ..batch.status import Pace
+from ..records.events import Event
 from ..records.result import Result
-from .terminal import console, table, text
+from .summary import Summary
+from .terminal import STATUS_STYLES, console, text
 
-_STYLES = {"ok": "green", "app_failed": "red", "harness_failed": "magenta", "unsupported": "yellow"}
+_SHOWN = 20
 
 
-def _share(tally: Tally | None) -> str:
-    return f"{tally.covered / tally.total:.0%}" if tally and tally.total else "-"
+def pace_in_words(per_minute: float | None, seconds_left: float | None) -> str:
+    if not (per_minute and seconds_left):
+        return ""
+    hours, minutes = divmod(round(seconds_left / 60), 60)
+    left = f"{hours} h {minutes} min" if hours else f"{minutes} min"
+    left = f"{seconds_left:.0f} s" if seconds_left < 90 else left
+    return f", {per_minute:.1f} a minute, {left} left"
 
 
 class Progress:
-    """Without a terminal, only the line for each finished app is printed."""
+    """Without a terminal, it prints plain lines and nothing that moves."""
 
-    def __init__(self, total: int, *, as_json: bool) -> None:
-        self.results: list[Result] = []
-        self._total = total
+    def __init__(self, *, as_json: bool, names_stations: bool) -> None:
+        self.summary = Summary()
         self._as_json = as_json
-        self._stages: dict[str, str] = {}
+        self._names_stations = names_stations
+        self._pace = Pace()
         self._console = console(stderr=True)
         self.live = Live(
             console=self._console,
@@ -40,62 +46,43 @@ class Progress:
     def say(self, message: str) -> None:
         self._console.print(text(message), soft_wrap=True)
 
-    def stage(self, app: App, stage: str) -> None:
-        self._stages[app.id] = stage
+    def watch(self, event: Event) -> None:
+        self._pace.follow(event)
+        place = f"{event.station}: " if self._names_stations and event.station else ""
+        match event.event:
+            case "run_started" if event.reused:
+                self.say(f"{event.reused} of {event.apps} apps are done already.")
+            case "note":
+                self.say(f"{place}{event.detail}")
+            case "waiting":
+                self.say(f"{place}Waiting, as {event.detail}")
+            case "station_joined" | "station_lost" if place:
+                self.say(f"{place}{event.event.removeprefix('station_')}: {event.detail}")
+            case "app_retried":
+                self.say(f"{event.id} will be tried again: {str(event.detail)[:200]}")
+            case "app_finished" if event.status:
+                count = f"[{self._pace.done}/{self._pace.apps}] {event.id} "
+                pace = "" if self._console.is_terminal else self._pace_now()
+                status = text(event.status, STATUS_STYLES[event.status])
+                self._console.print(Text.assemble(text(count), status, pace), soft_wrap=True)
 
     def finished(self, result: Result) -> None:
-        self._stages.pop(result.id, None)
-        self.results.append(result)
+        self.summary.add(result)
         if self._as_json:
             click.echo(result.model_dump_json(ensure_ascii=True))
-        count = f"[{len(self.results)}/{self._total}]"
-        line = Text(" ").join(
-            [text(count), text(result.id), text(result.status, _STYLES[result.status])]
-        )
-        self._console.print(line, soft_wrap=True)
+
+    def _pace_now(self) -> str:
+        now = datetime.now(UTC)
+        return pace_in_words(self._pace.per_minute(now), self._pace.seconds_left(now))
 
     def _render(self) -> Group:
-        rows = [text(f"  {app_id}  {stage}", "dim") for app_id, stage in list(self._stages.items())]
-        if not self._console.is_terminal:
+        pace = self._pace
+        if not (self._console.is_terminal and pace.apps):
             return Group()
-        return Group(*rows[:20], ProgressBar(self._total, len(self.results), width=40))
-
-
-def print_summary(results: list[Result], out: Console) -> None:
-    rows = table(
-        "app", "stack", "status", "functions", "statements", "states", "findings", "seconds"
-    )
-    for column in rows.columns[3:]:
-        column.justify = "right"
-    results = sorted(results, key=lambda result: result.id)
-    for result in results:
-        coverage = result.coverage
-        is_black_box = result.status == "ok" and result.mode == "black_box"
-        rows.add_row(
-            text(result.id),
-            text(result.stack),
-            text("ok, black box" if is_black_box else result.status, _STYLES[result.status]),
-            _share(coverage.functions if coverage else None),
-            _share(coverage.statements if coverage else None),
-            str(result.states),
-            str(len(result.findings)),
-            f"{sum(result.timings.values()):.1f}",
-        )
-    out.print(rows, "")
-    for result in (result for result in results if result.reason):
-        out.print(text(f"{result.id}: {result.reason}"), soft_wrap=True)
-    for result in results:
-        if (checked := result.verification) and (at := checked.difference):
-            line = f"{result.id}: {checked.verdict} at step {at.step}: {at.what} {at.detail}"
-            out.print(text(line), soft_wrap=True)
-    if verdicts := Counter(r.verification.verdict for r in results if r.verification):
-        out.print(f"Without counters: {', '.join(f'{n} {v}' for v, n in verdicts.items())}.")
-    if used := [u for r in results if r.exploration for u in r.exploration.usage.values()]:
-        tokens = sum(usage.input_tokens + usage.output_tokens for usage in used)
-        costs = [usage.cost for usage in used if usage.cost is not None]
-        cost = f"${sum(costs):.2f}" if len(costs) == len(used) else "at an unknown price"
-        out.print(f"{sum(usage.calls for usage in used)} model calls, {tokens:,} tokens, {cost}.")
-    counts = ", ".join(f"{n} {status}" for status, n in Counter(r.status for r in results).items())
-    tallies = [r.coverage.functions for r in results if r.coverage and r.coverage.functions.total]
-    middle = median(t.covered / t.total for t in tallies) if tallies else None
-    out.print(counts + ("." if middle is None else f". Median function coverage {middle:.0%}."))
+        stages = list(pace.stages.items())
+        rows = [text(f"  {app_id}  {stage}", "dim") for app_id, stage in stages[:_SHOWN]]
+        rows += [text(f"  and {len(stages) - _SHOWN} more", "dim")] if stages[_SHOWN:] else []
+        bar = Table.grid(padding=(0, 1))
+        words = f"{pace.done} of {pace.apps}{self._pace_now()}"
+        bar.add_row(ProgressBar(pace.apps, pace.done, width=30), words)
+        return Group(*rows, bar)

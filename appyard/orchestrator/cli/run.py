@@ -2,27 +2,20 @@
 
 import sys
 from collections.abc import Sequence
-from datetime import datetime
 from pathlib import Path
 from typing import Any, get_args
 
 import anyio
 import click
 
-from ..batch.batch import Batch
-from ..batch.explorers import choose_explorers
+from ..batch.running import Run, plan_run
 from ..intake.find import find_apps
-from ..intake.json_lines import read_script
-from ..intake.tasks import read_tasks
 from ..rank.entries import Selection, read_entries
 from ..rank.leaderboard import rank
-from ..records.app import App
-from ..records.faults import InputError
-from ..records.run_folder import RunFolder
+from ..records.faults import InputError, Stopped
 from ..records.settings import ExplorerName, Settings, load_settings
-from ..sandbox.yard import open_yard
 from .leaderboard import print_board
-from .progress import Progress, print_summary
+from .progress import Progress
 from .score import judge_run
 from .signals import until_signal
 from .terminal import (
@@ -38,10 +31,14 @@ from .terminal import (
 
 @click.command()
 @paths_argument
-@click.option("--out", metavar="DIR", help="The run folder.  [default: runs/DATE-TIME]")
+@click.option(
+    "--out", metavar="DIR", help="The run folder, new or to resume.  [default: runs/DATE-TIME]"
+)
 @json_option
 @click.option("--tasks", metavar="FILE", help="Requirements and criteria, kept with each app.")
-@click.option("--jobs", type=int, help="Apps at once.  [default: from the engine's size]")
+@click.option("--jobs", type=int, help="Apps at once on each machine.  [default: from its size]")
+@click.option("--shard", metavar="I/N", help="Take only the Ith of N shares of the apps.")
+@click.option("--ray", metavar="ADDRESS", help="Spread the apps over this Ray cluster's nodes.")
 @click.option("--steps", type=int, help="Actions per app.  [default: 100]")
 @click.option("--seed", type=int, help="Seeds the explorer and the page.  [default: 0]")
 @click.option(
@@ -70,24 +67,26 @@ def run(paths: Sequence[str], as_json: bool, **flags: Any) -> None:
     if flags["model"] and settings.explorer != "llm":
         raise InputError("--model is for --explorer llm")
     places = [Path(path) for path in paths]
+    progress = Progress(as_json=as_json, names_stations=bool(settings.ray))
     with find_apps(places, settings.layout) as apps:
-        out = settings.out or _default_out(apps, settings)
-        progress = Progress(len(apps), as_json=as_json)
+        planned = plan_run(places, apps, settings)
         with progress.live:
-            anyio.run(_run, places, apps, out, settings, progress)
+            stopped = anyio.run(_run, planned, settings, progress)
 
-    results = progress.results
-    if results:
-        print_summary(results, console(stderr=as_json))
-    if len(results) < len(apps):
-        say(f"Interrupted. The results of {len(results)} of {len(apps)} apps are in {out}")
-        sys.exit(INTERRUPTED)
-    is_whole = all(result.status in ("ok", "app_failed") for result in results)
+    out, statuses = planned.folder.path, progress.summary.statuses
+    if statuses:
+        progress.summary.print(console(stderr=as_json))
+    if statuses.total() < len(planned.apps):
+        say(f"Stopped, as {stopped}" if stopped else "Interrupted.")
+        kept = f"The results of {statuses.total()} of {len(planned.apps)} apps are in {out}."
+        say(f"{kept} The same command goes on from there.")
+        sys.exit(1 if stopped else INTERRUPTED)
+    is_whole = statuses.keys() <= {"ok", "app_failed"}
     say(f"The evidence is in {out}")
     if settings.judge:
         from ..batch.scoring import Scoring
 
-        is_whole &= judge_run(Scoring(RunFolder(out), {}), settings, as_json=False)
+        is_whole &= judge_run(Scoring(planned.folder, {}), settings, as_json=False)
         board = rank(read_entries([out], Selection()))
         print_board(board, console(stderr=as_json))
         for note in board.notes:
@@ -95,30 +94,14 @@ def run(paths: Sequence[str], as_json: bool, **flags: Any) -> None:
     sys.exit(not is_whole)
 
 
-async def _run(
-    paths: list[Path], apps: list[App], out: Path, settings: Settings, progress: Progress
-) -> None:
-    tasks = read_tasks(settings.tasks) if settings.tasks else {}
-    script = read_script(settings.script) if settings.script else None
-    RunFolder.check_free(out)
-    explorers = await choose_explorers(settings, script)
+async def _run(planned: Run, settings: Settings, progress: Progress) -> Stopped | None:
     if settings.judge:  # A wrong key should fail now, and not after the exploring.
         from ..batch.scoring import open_judge
 
         await open_judge(settings)
-    async with (
-        until_signal(lambda: progress.say("Stopping, and removing the containers.")),
-        open_yard(settings, progress.say) as yard,
-    ):
-        folder = RunFolder.create(out, settings, paths)
-        await Batch(yard, folder, tasks, explorers, progress).run(apps)
-
-
-def _default_out(apps: list[App], settings: Settings) -> Path:
-    """`runs/` here, unless that would be inside an app."""
-    here = Path.cwd()
-    is_inside = any(not app.pages and here.is_relative_to(app.folder.resolve()) for app in apps)
-    runs = settings.home / "runs" if is_inside else Path("runs")
-    name = datetime.now().strftime("%Y%m%d-%H%M%S")
-    candidates = (runs / (f"{name}-{n}" if n else name) for n in range(1000))
-    return next(path for path in candidates if not path.exists())
+    try:
+        async with until_signal(lambda: progress.say("Stopping, and removing the containers.")):
+            await planned.evaluate(progress.watch, progress.finished)
+    except Stopped as stopped:
+        return stopped
+    return None

@@ -11,6 +11,12 @@ from ..records.settings import Effort
 from ..records.text import printable
 
 INTERRUPTED = 130
+STATUS_STYLES = {
+    "ok": "green",
+    "app_failed": "red",
+    "harness_failed": "magenta",
+    "unsupported": "yellow",
+}
 
 paths_argument = click.argument(
     "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path()

@@ -6,6 +6,7 @@ import socket
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self, TypeVar
 
 import anyio
@@ -21,10 +22,16 @@ RUN_LABEL = "appyard.run"
 OWNER_LABEL = "appyard.owner"
 
 
+def this_place() -> str:
+    """The host, and the namespace in which process ids mean what they mean here."""
+    namespace = Path("/proc/self/ns/pid")
+    return f"{socket.gethostname()}:{namespace.stat().st_ino if namespace.exists() else 0}"
+
+
 def owner_of(pid: int) -> str:
     """Names a process in a way that a reused pid doesn't match."""
     started = psutil.Process(pid).create_time() - psutil.boot_time()
-    return f"{socket.gethostname()}/{pid}/{round(started)}"
+    return f"{this_place()}/{pid}/{round(started)}"
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,9 @@ class EngineFacts:
     cpus: int
     memory: int
     data_root: str
+    is_here: bool
+    """Whether it shares this machine's kernel, so that our readings of memory and load are its."""
+    runtimes: tuple[str, ...]
     missing_limits: tuple[str, ...]
     network: str
     """The network with a route out, for image builds and the installer."""
@@ -48,16 +58,19 @@ class EngineFacts:
             cpus=info["NCPU"],
             memory=info["MemTotal"],
             data_root=info["DockerRootDir"],
+            is_here=(info["KernelVersion"], info["MemTotal"])
+            == (os.uname().release, psutil.virtual_memory().total),
+            runtimes=tuple(info.get("Runtimes") or ()),
             missing_limits=tuple(name for name, key in limits.items() if not info.get(key)),
             network="bridge" if any(n["Name"] == "bridge" for n in api.networks()) else "host",
         )
 
 
 class Engine:
-    def __init__(self, address: str, facts: EngineFacts, api_version: str) -> None:
+    def __init__(self, address: str, facts: EngineFacts, api_version: str, run_id: str) -> None:
         self.address = address
         self.facts = facts
-        self.run_id = secrets.token_hex(4)
+        self.run_id = run_id
         self.labels = {RUN_LABEL: self.run_id, OWNER_LABEL: owner_of(os.getpid())}
         self._api_version = api_version
         # Our own limiter, so that teardown never queues behind other users of threads.
@@ -86,9 +99,13 @@ class Engine:
             raise HarnessFault("engine", str(cause)) from error
 
 
-async def connect(address: str) -> Engine:
+async def connect(address: str, run_id: str | None = None) -> Engine:
     def ask() -> tuple[EngineFacts, str]:
         with closing(docker.APIClient(address, version="auto")) as api:
             return EngineFacts.read(api), api.api_version
 
-    return Engine(address, *await anyio.to_thread.run_sync(ask))
+    try:
+        facts, api_version = await anyio.to_thread.run_sync(ask)
+    except (DockerException, OSError) as error:
+        raise HarnessFault("engine", str(error)) from error
+    return Engine(address, facts, api_version, run_id or secrets.token_hex(4))

@@ -15,11 +15,11 @@ from anyio.streams.buffered import BufferedByteReceiveStream
 from docker.errors import APIError, NotFound
 from docker.types import LogConfig, Ulimit
 
+from ..host.room import MIB
 from ..records.faults import HarnessFault
 from ..records.settings import Settings
 from .client import Engine
 
-MIB = 1024 * 1024
 APP_USER = 10001
 BROWSER_USER = 10002
 _STDERR = 2
@@ -29,19 +29,24 @@ _STDERR = 2
 class Limits:
     memory: int
     """MiB, which files in the container's temporary folders count toward."""
+    disk: int
+    """MiB, for each of those folders."""
     cpus: float
     processes: int
     lifetime: float
     log_bytes: int
+    runtime: str | None
 
     @classmethod
     def of(cls, settings: Settings, *, builds: bool = False) -> Self:
         return cls(
-            memory=settings.build_memory if builds else settings.memory,
+            memory=settings.build_memory + settings.disk if builds else settings.memory,
+            disk=settings.disk if builds else min(settings.disk, settings.memory // 2),
             cpus=settings.cpus,
             processes=settings.processes,
             lifetime=settings.lifetime,
             log_bytes=int(settings.log_size * MIB),
+            runtime=settings.runtime,
         )
 
 
@@ -56,6 +61,8 @@ class ContainerSpec:
     env: Mapping[str, str] = field(default_factory=dict)
     volumes: Mapping[str, str] = field(default_factory=dict)
     """Named volumes by mount point. There is no way to ask for a bind mount."""
+    read_only: Sequence[str] = ()
+    """Some of those mount points."""
     temporary: Sequence[str] = ("/tmp",)
     """Writable folders in memory. The rest of the root file system is read-only."""
 
@@ -121,6 +128,7 @@ def _start(api: docker.APIClient, engine: Engine, name: str, spec: ContainerSpec
     host_config = api.create_host_config(
         auto_remove=True,
         init=True,
+        runtime=limits.runtime,
         read_only=True,
         cap_drop=["ALL"],
         security_opt=["no-new-privileges"],
@@ -135,8 +143,13 @@ def _start(api: docker.APIClient, engine: Engine, name: str, spec: ContainerSpec
         ],
         # Output comes to us over the attached stream, and we keep a bounded tail of it.
         log_config=LogConfig(type="none"),
-        tmpfs=dict.fromkeys(spec.temporary, f"{owned},size={limits.memory}m"),
-        mounts=[docker.types.Mount(path, volume) for path, volume in spec.volumes.items()],
+        tmpfs=dict.fromkeys(spec.temporary, f"{owned},size={limits.disk}m"),
+        mounts=[
+            docker.types.Mount(
+                path, volume, read_only=path in spec.read_only, no_copy=path in spec.read_only
+            )
+            for path, volume in spec.volumes.items()
+        ],
     )
     api.create_container(
         spec.image,

@@ -8,7 +8,6 @@ import hashlib
 import io
 import re
 import tarfile
-from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
@@ -16,6 +15,7 @@ import anyio
 import docker
 from docker.errors import APIError
 
+from ..host.gates import Gates, Hold
 from ..records.faults import HarnessFault
 from ..records.settings import Settings
 from .bootstrap import NODE_MAJOR, bootstrap, can_bootstrap
@@ -28,6 +28,7 @@ FOLDER = Path(__file__).parents[2] / "images"
 REPOSITORY_PREFIX = "appyard-"
 OFFICIAL_ROOT = f"node:{NODE_MAJOR}-bookworm-slim"
 _ROOT = "root"
+_REMEMBER_FAILURE = 30
 
 
 def image_names() -> list[str]:
@@ -46,39 +47,49 @@ def _parents(name: str) -> list[str]:
     return [parent.lower() for parent in found]
 
 
+@cache
+def image_tag(name: str, base_image: str | None) -> str:
+    if name == _ROOT:
+        inputs = [(base_image or OFFICIAL_ROOT).encode()]
+    else:
+        inputs = [image_tag(parent, base_image).encode() for parent in _parents(name)]
+        inputs += [path.encode() + b"\0" + data for path, data in _files(name).items()]
+    digest = hashlib.sha256(b"\0".join(inputs)).hexdigest()[:12]
+    return f"{REPOSITORY_PREFIX}{name}:{digest}"
+
+
 class Images:
-    def __init__(self, engine: Engine, settings: Settings, say: Say) -> None:
+    def __init__(
+        self, engine: Engine, settings: Settings, say: Say, hold: Hold | None = None
+    ) -> None:
         self._engine = engine
         self._settings = settings
         self._say = say
-        self._locks: dict[str, anyio.Lock] = defaultdict(anyio.Lock)
+        self._hold = hold or Gates({}).hold
         self._ready: set[str] = set()
-        self._failed: dict[str, HarnessFault] = {}
+        self._failed: dict[str, tuple[float, HarnessFault]] = {}
 
     def tag(self, name: str) -> str:
-        if name == _ROOT:
-            inputs = [(self._settings.base_image or OFFICIAL_ROOT).encode()]
-        else:
-            inputs = [self.tag(parent).encode() for parent in _parents(name)]
-            inputs += [path.encode() + b"\0" + data for path, data in _files(name).items()]
-        digest = hashlib.sha256(b"\0".join(inputs)).hexdigest()[:12]
-        return f"{REPOSITORY_PREFIX}{name}:{digest}"
+        return image_tag(name, self._settings.base_image)
 
     async def is_built(self, name: str) -> bool:
         return bool(await self._engine.call(lambda api: api.images(self.tag(name))))
 
     async def ensure(self, name: str) -> str:
         """Returns the image's tag. A build that failed isn't repeated for each app that waits."""
-        async with self._locks[name]:
-            if name in self._failed:
-                raise self._failed[name]
-            if name not in self._ready and not await self.is_built(name):
-                try:
-                    await self._make(name)
-                except HarnessFault as fault:
-                    self._failed[name] = HarnessFault("images", f"{name}: {fault.cause}")
-                    raise self._failed[name] from fault
-            self._ready.add(name)
+        if name not in self._ready:
+            async with self._hold(f"image {name}"):
+                until, earlier = self._failed.get(name, (0, None))
+                if earlier and anyio.current_time() < until:
+                    raise earlier
+                if not await self.is_built(name):
+                    try:
+                        await self._make(name)
+                    except HarnessFault as fault:
+                        failure = HarnessFault("images", f"{name}: {fault.cause}")
+                        self._failed[name] = anyio.current_time() + _REMEMBER_FAILURE, failure
+                        raise failure from fault
+                self._ready.add(name)
         return self.tag(name)
 
     async def _make(self, name: str) -> None:

@@ -1,20 +1,23 @@
 """Removing what dead runs left in the engine."""
 
-import socket
+import time
 from contextlib import suppress
+from datetime import datetime
 
 import docker
 import psutil
 from docker.errors import APIError
 
-from .client import OWNER_LABEL, RUN_LABEL, Engine, owner_of
+from .client import OWNER_LABEL, RUN_LABEL, Engine, owner_of, this_place
 from .container import remove_container
 from .images import REPOSITORY_PREFIX
 from .volumes import STORE
 
+_DAY = 24 * 3600
+
 
 async def sweep(engine: Engine) -> list[str]:
-    """Returns the names removed. Live runs, and runs from other hosts, are spared."""
+    """Returns the names removed. Live runs, and what isn't Appyard's, are spared."""
     return await engine.call(_sweep)
 
 
@@ -24,17 +27,38 @@ async def purge(engine: Engine) -> list[str]:
 
 
 def _sweep(api: docker.APIClient) -> list[str]:
+    ours = {"label": [RUN_LABEL, OWNER_LABEL]}
+    containers = api.containers(all=True, filters=ours)
+    active = {c["Labels"][OWNER_LABEL] for c in containers if c["State"] == "running"}
+
+    def is_orphan(labels: dict[str, str], created: float) -> bool:
+        owner = labels[OWNER_LABEL]
+        if owner.partition("/")[0] == this_place():
+            return _has_ended(owner)
+        # We can't see its process, as with another CI job on the same engine.
+        return owner not in active and time.time() - created > _DAY
+
     removed = []
-    for container in api.containers(all=True, filters={"label": RUN_LABEL}):
-        if _is_orphan(container["Labels"]):
+    for container in containers:
+        if is_orphan(container["Labels"], container["Created"]):
             remove_container(api, container["Id"])
             removed.append(container["Names"][0].lstrip("/"))
-    for volume in api.volumes(filters={"label": RUN_LABEL})["Volumes"] or []:
-        if _is_orphan(volume["Labels"]):
+    for volume in api.volumes(filters=ours)["Volumes"] or []:
+        if is_orphan(volume["Labels"], datetime.fromisoformat(volume["CreatedAt"]).timestamp()):
             with suppress(APIError):
                 api.remove_volume(volume["Name"])
                 removed.append(volume["Name"])
     return removed
+
+
+def _has_ended(owner: str) -> bool:
+    try:
+        pid = int(owner.split("/")[1])
+        return owner_of(pid) != owner or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+    except (psutil.Error, ValueError, IndexError):
+        return False
 
 
 def _purge(api: docker.APIClient) -> list[str]:
@@ -51,16 +75,3 @@ def _purge(api: docker.APIClient) -> list[str]:
                 api.remove_image(tag)
                 removed.append(tag)
     return removed
-
-
-def _is_orphan(labels: dict[str, str]) -> bool:
-    owner = labels.get(OWNER_LABEL, "")
-    host, _, rest = owner.partition("/")
-    if host != socket.gethostname():
-        return False
-    try:
-        return owner_of(int(rest.partition("/")[0])) != owner
-    except psutil.NoSuchProcess:
-        return True
-    except (psutil.Error, ValueError):
-        return False

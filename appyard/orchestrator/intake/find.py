@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ..host.scratch import scratch_folder
 from ..records.app import APP_SUBFOLDERS, App, Overrides, Problem
 from ..records.faults import InputError
 from . import manifest
@@ -36,8 +37,8 @@ def find_apps(paths: Sequence[Path], layout: str | None = None) -> Iterator[list
     Archives and replies are unpacked into a temporary folder that lasts as long as the block.
     """
     parsed = Layout.parse(layout) if layout else None
-    with tempfile.TemporaryDirectory(prefix="appyard-") as scratch:
-        finder = _Finder(Path(scratch), len(parsed.levels) if parsed else None)
+    with scratch_folder() as scratch:
+        finder = _Finder(scratch, len(parsed.levels) if parsed else None)
         try:
             found = [item for path in paths for item in finder.find(path)]
         except OSError as error:

@@ -1,5 +1,6 @@
 """An app's files, read once. Nothing is ever written to the user's folder."""
 
+import hashlib
 import io
 import os
 import tarfile
@@ -21,6 +22,19 @@ class Source:
     files: dict[str, bytes] = field(default_factory=dict)
     """By path in the app's folder. Links are followed."""
     executables: set[str] = field(default_factory=set)
+
+    def digest(self) -> str:
+        whole = hashlib.sha256()
+        for path in sorted(self.files):
+            whole.update(repr((path, path in self.executables, len(self.files[path]))).encode())
+            whole.update(self.files[path])
+        return whole.hexdigest()
+
+    def write_to(self, folder: Path) -> None:
+        for path, data in self.files.items():
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).write_bytes(data)
+            (folder / path).chmod(0o755 if path in self.executables else 0o644)
 
     def archive(self) -> bytes:
         buffer = io.BytesIO()

@@ -19,7 +19,8 @@ from pydantic_ai.exceptions import (
 from pydantic_ai.models import Model, ModelRequestParameters, infer_model
 from pydantic_ai.settings import ModelSettings
 
-from ..records.faults import HarnessFault, InputError
+from ..host.gates import MODEL, Gates, Hold
+from ..records.faults import InputError, ModelOutage
 from ..records.result import Usage
 from ..records.settings import Settings
 from .prices import cost_of, price_of
@@ -39,7 +40,7 @@ class ContextFull(BadReply):
     """The messages don't fit the model."""
 
 
-class Unreachable(HarnessFault):
+class Unreachable(ModelOutage):
     def __init__(self, cause: str, *, is_lasting: bool) -> None:
         super().__init__("model", cause)
         self.is_lasting = is_lasting
@@ -66,13 +67,14 @@ def _recordable(values: dict[str, Any]) -> dict[str, Any]:
 class Models:
     """Shared by all the apps of a run."""
 
-    def __init__(self, settings: Settings, names: Sequence[str]) -> None:
+    def __init__(self, settings: Settings, names: Sequence[str], hold: Hold | None = None) -> None:
+        """`hold` shares the limit on concurrent calls with other processes."""
         self.settings = settings
         self.options = dict(settings.model_settings)
         if settings.reasoning_effort:
             is_off = settings.reasoning_effort == "none"
             self.options["thinking"] = False if is_off else settings.reasoning_effort
-        self._limiter = anyio.CapacityLimiter(settings.model_calls)
+        self._hold = hold or Gates({MODEL: settings.model_calls}).hold
         self._models = {name: _connect(name) for name in names}
 
     def caller(self, name: str) -> "Caller":
@@ -101,7 +103,7 @@ class Models:
         attempt = 0
         while True:
             try:
-                async with self._limiter:
+                async with self._hold(MODEL):
                     before()
                     return await model_request(
                         self._models[name],

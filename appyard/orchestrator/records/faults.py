@@ -38,10 +38,18 @@ class HarnessFault(Fault):
     status = "harness_failed"
 
 
+class ModelOutage(HarnessFault):
+    """A model's calls have had their retries, so another attempt would only discard paid steps."""
+
+
 class Unsupported(Fault):
     """The app needs something that the sandbox can't give."""
 
     status = "unsupported"
+
+
+class Stopped(AppyardError):
+    """A machine, or the whole run, can't go on. Its apps are left for another, or for later."""
 
 
 def first_cause(error: BaseException) -> BaseException:

@@ -124,3 +124,9 @@ class Result(Record):
     steps: int = 0
     states: int = 0
     timings: dict[str, float] = {}
+    attempts: int = 1
+
+    @property
+    def seconds(self) -> float:
+        """Less the time that it waited for its turn."""
+        return sum(seconds for stage, seconds in self.timings.items() if stage != "queue")

@@ -2,7 +2,9 @@
 
 import secrets
 import shutil
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -10,10 +12,14 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import orjson
-from pydantic import ValidationError
+from pydantic import JsonValue, ValidationError
 
+from .actions import Action
 from .base import Record, explain
+from .events import EventLog
 from .faults import InputError
+from .files import PARTIAL, try_lock, write_atomically
+from .inputs import Inputs, settings_that_matter
 from .result import FORMAT, Result
 from .score import ScoreHead
 from .settings import Settings
@@ -21,6 +27,9 @@ from .task import Task
 from .trace import Graph, Step
 
 RUN_FILE = "appyard-run.json"
+_LOCK = ".lock"
+_DRAFTS = ".drafts"
+_NO_CONTENT = (_LOCK, _DRAFTS, "lost+found", ".DS_Store")
 
 R = TypeVar("R", bound=Record)
 
@@ -38,6 +47,29 @@ class RunInfo(Record):
     seed: int
     strict_build: bool
     live_assets: bool
+    settings: dict[str, JsonValue] = {}
+    """Those that every result in the folder was made with."""
+    shard: str | None = None
+    finished: datetime | None = None
+
+    @classmethod
+    def of(
+        cls, settings: Settings, script: Sequence[Action] | None, paths: Sequence[Path] = ()
+    ) -> Self:
+        return cls(
+            version=version("appyard"),
+            started=datetime.now(UTC),
+            paths=[path.absolute() for path in paths],
+            layout=settings.layout,
+            explorer="script" if settings.script else settings.explorer,
+            models=settings.explorer_models if settings.explorer == "llm" else {},
+            steps=settings.steps,
+            seed=settings.seed,
+            strict_build=settings.strict_build,
+            live_assets=settings.live_assets,
+            settings=settings_that_matter(settings, script),
+            shard=settings.shard,
+        )
 
     @property
     def explorer_in_full(self) -> str:
@@ -51,22 +83,17 @@ def _parse(kind: type[R], data: bytes, place: object) -> R:
         raise InputError(f"{place} is damaged: {explain(error)}") from None
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """A reader sees the whole file or none of it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{secrets.token_hex(4)}.partial")
-    partial.write_bytes(data)
-    partial.replace(path)
-
-
 @dataclass(frozen=True)
 class AppFolder:
-    """`RUN/apps/<id>/`. It is complete once it holds `result.json`."""
+    """`RUN/apps/<id>/`, or a draft of it."""
 
     path: Path
 
-    def reset(self) -> None:
+    def remove(self) -> None:
         shutil.rmtree(self.path, ignore_errors=True)
+
+    def reset(self) -> None:
+        self.remove()
         self.path.mkdir(parents=True)
         (self.path / "trace.jsonl").touch()
 
@@ -96,6 +123,9 @@ class AppFolder:
     def result(self) -> Result:
         return _parse(Result, self.read("result.json"), self.path / "result.json")
 
+    def inputs(self) -> Inputs:
+        return _parse(Inputs, self.read("inputs.json"), self.path / "inputs.json")
+
     def task(self) -> Task | None:
         path = self.path / "task.json"
         return _parse(Task, path.read_bytes(), path) if path.exists() else None
@@ -117,36 +147,62 @@ class AppFolder:
 class RunFolder:
     path: Path
 
-    @staticmethod
-    def check_free(path: Path) -> None:
-        if path.exists() and (not path.is_dir() or any(path.iterdir())):
-            raise InputError(f"{path} exists and is not an empty folder; give --out a new one")
-
     @classmethod
-    def create(cls, path: Path, settings: Settings, paths: Sequence[Path] = ()) -> Self:
-        cls.check_free(path)
-        info = RunInfo(
-            version=version("appyard"),
-            started=datetime.now(UTC),
-            paths=[path.absolute() for path in paths],
-            layout=settings.layout,
-            explorer="script" if settings.script else settings.explorer,
-            models=settings.explorer_models if settings.explorer == "llm" else {},
-            steps=settings.steps,
-            seed=settings.seed,
-            strict_build=settings.strict_build,
-            live_assets=settings.live_assets,
-        )
+    def create(cls, path: Path, settings: Settings) -> Self:
+        run = cls(path)
+        run.write_info(RunInfo.of(settings, None))
+        return run
+
+    def check_usable(self) -> None:
+        """Raises unless it is new, empty or a run folder of this format."""
+        if (self.path / RUN_FILE).exists():
+            if (found := self.info().format) > FORMAT:
+                raise InputError(f"{self.path} has format {found}, from a later Appyard")
+        elif self.path.exists() and (
+            not self.path.is_dir()
+            or any(p.name not in _NO_CONTENT and p.suffix != PARTIAL for p in self.path.iterdir())
+        ):
+            raise InputError(f"{self.path} is neither a run folder nor empty; give --out a new one")
+
+    @contextmanager
+    def claim(self) -> Iterator[None]:
+        """Makes the folder if need be, and keeps other runs out of it."""
+        self.check_usable()
+        with ExitStack() as stack:
+            try:
+                self.path.mkdir(parents=True, exist_ok=True)
+                # `appyard status` takes the lock for a moment.
+                for pause in (0, 0.05, 0.2):
+                    time.sleep(pause)
+                    if stack.enter_context(try_lock(self.path / _LOCK)):
+                        break
+                else:
+                    raise InputError(f"another run is using {self.path}")
+            except OSError as error:
+                raise InputError(f"can't write to {self.path}: {error.strerror}") from None
+            shutil.rmtree(self.path / _DRAFTS, ignore_errors=True)
+            stack.callback(shutil.rmtree, self.path / _DRAFTS, ignore_errors=True)
+            yield
+
+    def is_claimed(self) -> bool:
+        with suppress(OSError), try_lock(self.path / _LOCK, shared=True) as is_free:
+            return not is_free
+        return False
+
+    def write_info(self, info: RunInfo) -> None:
         try:
-            write_atomically(path / RUN_FILE, info.model_dump_json(indent=2).encode())
+            write_atomically(self.path / RUN_FILE, info.model_dump_json(indent=2).encode())
         except OSError as error:
-            raise InputError(f"can't write the run folder {path}: {error.strerror}") from None
-        return cls(path)
+            raise InputError(f"can't write to {self.path}: {error.strerror}") from None
 
     def info(self) -> RunInfo:
         if not (self.path / RUN_FILE).is_file():
             raise InputError(f"{self.path} is not a run folder: it has no {RUN_FILE}")
         return _parse(RunInfo, (self.path / RUN_FILE).read_bytes(), self.path / RUN_FILE)
+
+    @property
+    def events(self) -> EventLog:
+        return EventLog(self.path / "events.jsonl")
 
     def app_ids(self) -> list[str]:
         """Those of the finished apps."""
@@ -154,3 +210,23 @@ class RunFolder:
 
     def app(self, app_id: str) -> AppFolder:
         return AppFolder(self.path / "apps" / app_id)
+
+    def draft(self) -> AppFolder:
+        """A place for one attempt, which no reader sees and no other attempt shares."""
+        return AppFolder(self.path / _DRAFTS / secrets.token_hex(6))
+
+    def commit(self, draft: AppFolder, app_id: str) -> None:
+        """Makes the draft the app's folder, all at once."""
+        target, old = self.app(app_id).path, self.draft()
+        target.parent.mkdir(exist_ok=True)
+        with suppress(FileNotFoundError):
+            target.rename(old.path)
+        draft.path.rename(target)
+        old.remove()
+
+    def set_aside(self, app_id: str, when: datetime) -> Path:
+        """Keeps an outdated result, whose scores may have been paid for. Returns where."""
+        place = self.path / "outdated" / when.strftime("%Y%m%d-%H%M%S-%f")
+        place.mkdir(parents=True, exist_ok=True)
+        self.app(app_id).path.rename(place / app_id)
+        return place

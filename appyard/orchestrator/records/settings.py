@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 import tomllib
 from datetime import datetime
 from pathlib import Path
@@ -54,6 +55,8 @@ class Settings(BaseSettings):
     steps: int = Field(100, ge=0)
     seed: int = 0
     jobs: int | None = Field(None, ge=1)
+    shard: str | None = None
+    ray: str | None = None
     verify: bool = False
     audit: bool = True
     real_time: bool = False
@@ -93,9 +96,24 @@ class Settings(BaseSettings):
 
     memory: int = Field(2048, ge=64)
     build_memory: int = Field(4096, ge=64)
+    disk: int = Field(2048, ge=16)
     cpus: float = Field(2, gt=0)
     processes: int = Field(512, ge=32)
     log_size: float = Field(1, gt=0)
+    runtime: str | None = None
+
+    sandboxes: int | None = Field(None, ge=1)
+    builds: int | None = Field(None, ge=1)
+    installs: int | None = Field(None, ge=1)
+    workers: int | None = Field(None, ge=1)
+    worker_apps: int = Field(100, ge=1)
+    attempts: int = Field(3, ge=1)
+    retry_pause: float = Field(5, ge=0)
+    patience: float = Field(300, ge=0)
+    min_free_disk: int = Field(1024, ge=0)
+    store_size: int = Field(20 * 1024, ge=0)
+    build_cache_size: int = Field(10 * 1024, ge=0)
+    asset_cache_size: int = Field(5 * 1024, ge=0)
 
     home: Path = Field(default_factory=_default_home)
     base_image: str | None = None
@@ -105,6 +123,16 @@ class Settings(BaseSettings):
         """By role."""
         adviser = (self.adviser or self.model) if self.guidance else None
         return {r: name for r, name in (("tester", self.model), ("adviser", adviser)) if name}
+
+    @field_validator("shard")
+    @classmethod
+    def _one_of_several(cls, shard: str | None) -> str | None:
+        if shard is None:
+            return None
+        parts = re.fullmatch(r"\s*(\d{1,9})\s*/\s*(\d{1,9})\s*", shard)
+        if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
+            raise ValueError("give I/N, with I from 1 to N, as in 2/8")
+        return f"{int(parts[1])}/{int(parts[2])}"
 
     @field_validator("live_hosts", mode="before")
     @classmethod

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Literal
 
 from ..engine.client import Engine
-from ..engine.container import MIB
 from ..engine.images import Images, image_names
 from ..engine.provision import Say
+from ..host.room import MIB
 from ..records.faults import HarnessFault
 from ..records.settings import Settings
+from .capacity import Capacity
 from .yard import reach_engine
 
 GIB = 1024 * MIB
@@ -48,6 +49,7 @@ async def check_up(settings: Settings, say: Say, *, fix: bool) -> list[Check]:
     return [
         Check("engine", "ok", f"Docker {facts.version} at {engine.address}, {size}"),
         Check("images", "ok", unbuilt if missing else "all are built"),
+        Check("at once", "ok", str(Capacity.of(settings, facts))),
         *disks,
         *_check_limits(engine, settings),
     ]
@@ -80,7 +82,7 @@ def _check_limits(engine: Engine, settings: Settings) -> Iterator[Check]:
         "give the engine more memory, or lower build_memory",
     )
     files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-    jobs = settings.jobs or engine.facts.cpus + 1
+    jobs = Capacity.of(settings, engine.facts).jobs
     enough = files == resource.RLIM_INFINITY or files >= 64 + 16 * jobs
     yield _warn_unless(enough, "open files", f"{files} allowed", "raise it with `ulimit -n 8192`")
     if _INOTIFY.exists():

@@ -39,8 +39,8 @@ async def _open(
     stack: AsyncExitStack, yard: Yard, app: Prepared, journal: Journal
 ) -> tuple[Sandbox, str | None]:
     if yard.settings.strict_build and app.plan.build:
-        async with open_server(yard, app, "black_box", journal):
-            pass  # The app's own commands have passed.
+        async with open_server(yard, app, "black_box", journal) as server:
+            await server.bring_up()
     try:
         sandbox = await stack.enter_async_context(open_sandbox(yard, app, "instrumented", journal))
     except (AppFault, Unsupported) as fault:
@@ -74,7 +74,7 @@ async def _error_of_ours(
         return None
     with journal.stage("compare"):
         try:
-            async with open_sandbox(yard, app, "black_box", Journal()) as plain:
+            async with open_sandbox(yard, app, "black_box", journal.aside()) as plain:
                 seen = plain.opening.events.errors
                 # An error from a timer may come just after one look and just before the other.
                 seen = seen or (await plain.session.perform(Wait(ms=1500))).events.errors

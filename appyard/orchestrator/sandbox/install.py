@@ -1,22 +1,24 @@
 """Installing an app's dependencies into the shared store, and giving it a private view of them."""
 
 import base64
-import hashlib
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 
 import anyio
 import orjson
 from anyio.streams.buffered import BufferedByteReceiveStream
 
 from ..concurrency import STREAM_ENDED
-from ..engine.container import MIB, ContainerSpec, open_container
+from ..engine.container import Container, ContainerSpec, open_container
 from ..engine.network_config import network_config
-from ..engine.volumes import STORE, ensure_store, open_volume, overlay
+from ..engine.volumes import STORE, ensure_store, in_memory, open_volume, overlay
+from ..host.gates import INSTALL
+from ..host.room import MIB
 from ..records.base import Record
 from ..records.faults import AppFault, Fault, HarnessFault, Unsupported
+from ..records.inputs import digest
 from .journal import Journal, gist
 from .manifests import Manifests
 from .yard import Yard
@@ -37,6 +39,8 @@ class InstallScript(Record):
 
 
 class _Answer(Record):
+    id: str = ""
+    is_new: bool = False
     notes: list[str] = []
     scripts: list[InstallScript] = []
     failures: list[str] = []
@@ -45,9 +49,16 @@ class _Answer(Record):
 
 @dataclass(frozen=True)
 class Installed:
-    volume: str
-    """Holds node_modules. Writes to it reach neither the store nor any other app."""
+    id: str
+    """Differs if the same manifests are installed anew, as ranges may resolve differently."""
+    view: str
+    """A volume with node_modules. Writes to it reach neither the store nor any other app."""
+    scratch: str
+    """The volume that takes those writes."""
     scripts: list[InstallScript]
+    left_out: dict[str, str]
+    hand_over: Callable[[], Awaitable[None]]
+    """Ends the installer, which keeps `scratch` mounted until the app's container has it."""
 
 
 @asynccontextmanager
@@ -60,54 +71,53 @@ async def install(yard: Yard, manifests: Manifests, journal: Journal) -> AsyncIt
         "lock": manifests.lock,
         "manager": manifests.manager,
         "strict": yard.settings.strict_build,
+        "outage": _OURS.pattern,
     }
     network = await anyio.to_thread.run_sync(network_config)
-    inputs = orjson.dumps([image, request, network.npmrc.get("registry")])
-    key = hashlib.sha256(inputs).hexdigest()[:24]
+    key = digest([image, request, network.npmrc.get("registry")])
+    line = orjson.dumps({**request, "key": key, "network": asdict(network)})
     async with AsyncExitStack() as stack:
-        with journal.stage("install"):
-            store = await ensure_store(yard.engine)
-            scratch, scratch_path = await stack.enter_async_context(
-                open_volume(yard.engine, "scratch")
-            )
-            spec = ContainerSpec(
-                role="install",
-                image=image,
-                command=["node", "/opt/appyard/install.mjs"],
-                limits=replace(
-                    yard.limits(builds=True), lifetime=yard.settings.install_timeout + 5
-                ),
-                network=yard.engine.facts.network,
-                volumes={"/store": STORE, "/scratch": scratch},
-            )
-            async with yard.installs[key]:
-                line = orjson.dumps({**request, "key": key, "network": asdict(network)})
-                answer = await _run_installer(yard, spec, line, journal)
-            if answer.failures:
-                raise blame(answer.failures, answer.refused)
-            for note in answer.notes:
-                journal.adjust("install", note)
-            options = overlay(f"{store}/trees/{key}/tree", scratch_path)
-            view, _ = await stack.enter_async_context(open_volume(yard.engine, "app", options))
-        yield Installed(view, answer.scripts)
+        # Apps with the same dependencies wait for one install.
+        async with journal.queue(yard.hold, f"tree {key}"), journal.queue(yard.hold, INSTALL):
+            with journal.stage("install"):
+                store = await ensure_store(yard.engine)
+                scratch, scratch_path = await stack.enter_async_context(
+                    open_volume(yard.engine, "scratch", in_memory(yard.settings.disk), key)
+                )
+                spec = ContainerSpec(
+                    role="install",
+                    image=image,
+                    command=["node", "/opt/appyard/install.mjs"],
+                    limits=yard.limits(builds=True),
+                    network=yard.engine.facts.network,
+                    volumes={"/store": STORE, "/scratch": scratch},
+                )
+                installer = await stack.enter_async_context(open_container(yard.engine, spec))
+                answer = await _ask(installer, line, yard.settings.install_timeout, journal)
+        journal.grew_store |= answer.is_new
+        if answer.failures:
+            raise blame(answer.failures, answer.refused)
+        for note in answer.notes:
+            journal.adjust("install", note)
+        options = overlay(f"{store}/trees/{key}/tree", scratch_path)
+        view, _ = await stack.enter_async_context(open_volume(yard.engine, "app", options, key))
+        yield Installed(
+            answer.id, view, scratch, answer.scripts, manifests.left_out, installer.aclose
+        )
 
 
-async def _run_installer(yard: Yard, spec: ContainerSpec, line: bytes, journal: Journal) -> _Answer:
-    seconds = yard.settings.install_timeout
-    async with open_container(yard.engine, spec) as installer:
-        try:
-            with anyio.fail_after(seconds):
-                await installer.send(line + b"\n")
-                reply = await BufferedByteReceiveStream(installer).receive_until(b"\n", 16 * MIB)
-        except TimeoutError:
-            raise HarnessFault(
-                "install", f"not done after {seconds:g} s (install_timeout)"
-            ) from None
-        except (*STREAM_ENDED, anyio.IncompleteRead):
-            cause = gist(installer.stderr.decode(errors="replace"))
-            raise HarnessFault("install", f"the installer ended: {cause}") from None
-        finally:
-            journal.log("install", installer.stderr.decode(errors="replace"))
+async def _ask(installer: Container, line: bytes, seconds: float, journal: Journal) -> _Answer:
+    try:
+        with anyio.fail_after(seconds):
+            await installer.send(line + b"\n")
+            reply = await BufferedByteReceiveStream(installer).receive_until(b"\n", 16 * MIB)
+    except TimeoutError:
+        raise HarnessFault("install", f"not done after {seconds:g} s (install_timeout)") from None
+    except (*STREAM_ENDED, anyio.IncompleteRead):
+        cause = gist(installer.stderr.decode(errors="replace"))
+        raise HarnessFault("install", f"the installer ended: {cause}") from None
+    finally:
+        journal.log("install", installer.stderr.decode(errors="replace"))
     return _Answer.model_validate_json(reply)
 
 

@@ -1,11 +1,15 @@
 """What happened on the way to a live sandbox: times, adjustments and logs."""
 
+import math
 import re
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
 
+import anyio
+
+from ..host.gates import Hold
 from ..records.result import Adjustment
 
 Adjust = Callable[[str, str], None]
@@ -23,15 +27,59 @@ class Journal:
     timings: dict[str, float] = field(default_factory=dict)
     adjustments: list[Adjustment] = field(default_factory=list)
     logs: dict[str, str] = field(default_factory=dict)
+    ran_short: bool = False
+    """Something ran out of time or memory, which a busy machine might have caused."""
+    grew_store: bool = False
+    deadline: anyio.CancelScope = field(default_factory=anyio.CancelScope)
+    """For the whole attempt, if its owner enters it."""
+    held: set[str] = field(default_factory=set)
+    _stages: list[str] = field(default_factory=list)
+    _since: float = 0
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:
+        """Where stages overlap, the time goes to the one that began last."""
         self.on_stage(name)
-        started = time.monotonic()
+        self._charge()
+        self._stages.append(name)
         try:
             yield
         finally:
-            self.timings[name] = round(self.timings.get(name, 0) + time.monotonic() - started, 3)
+            self._charge()
+            self._stages.remove(name)
+
+    def _charge(self) -> None:
+        since, self._since = self._since, time.monotonic()
+        for name in self._stages[-1:]:
+            self.timings[name] = round(self.timings.get(name, 0) + self._since - since, 3)
+
+    @asynccontextmanager
+    async def queue(self, hold: Hold, gate: str) -> AsyncIterator[None]:
+        """Holds the gate, unless this app does already. The deadline stands still for the wait."""
+        async with AsyncExitStack() as stack:
+            if gate not in self.held:
+                left = self.deadline.deadline - anyio.current_time()
+                self.deadline.deadline = math.inf
+                with self.stage("queue"):
+                    await stack.enter_async_context(hold(gate))
+                self.deadline.deadline = anyio.current_time() + left
+                self.held.add(gate)
+                stack.callback(self.held.remove, gate)
+            yield
+
+    def aside(self) -> "Journal":
+        """For a second sandbox of the same app, whose adjustments and logs aren't kept."""
+        return Journal(deadline=self.deadline, held=self.held)
+
+    def take_over(self, other: "Journal") -> None:
+        self.ran_short |= other.ran_short
+        for adjustment in other.adjustments:
+            self.adjust(adjustment.kind, adjustment.detail)
+        for name, text in other.logs.items():
+            self.log(name, text)
+
+    def details_of(self, kind: str) -> list[str]:
+        return [adjustment.detail for adjustment in self.adjustments if adjustment.kind == kind]
 
     def adjust(self, kind: str, detail: str) -> None:
         adjustment = Adjustment(kind=kind, detail=detail[:500])

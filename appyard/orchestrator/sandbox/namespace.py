@@ -95,6 +95,7 @@ async def open_namespace(
         limits=limits,
         env={"APPYARD_LOG_BYTES": str(limits.log_bytes), "NO_COLOR": "1", "DO_NOT_TRACK": "1"},
         volumes=volumes,
+        read_only=["/scratch"],
         temporary=[path for path in ("/tmp", "/app") if path not in volumes],
     )
     async with (

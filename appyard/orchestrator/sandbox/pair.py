@@ -8,8 +8,11 @@ from datetime import UTC, datetime
 from anyio.abc import ByteStream
 
 from ..assets.mirror import Mirror
+from ..browser.floods import FloodGate
 from ..browser.session import Session, Site
+from ..concurrency import meanwhile
 from ..engine.container import BROWSER_USER, ContainerSpec
+from ..host.gates import SANDBOX
 from ..records.actions import Navigate
 from ..records.faults import AppFault, Unsupported
 from ..records.result import Conditions, Mode
@@ -28,6 +31,11 @@ class Sandbox:
     opening: Observation
     """What loading the first page did."""
 
+    async def check(self) -> None:
+        """Raises if either container has ended, or the server has met one of our limits."""
+        self.session.check_browser()
+        await self.server.check()
+
 
 @asynccontextmanager
 async def open_sandbox(
@@ -35,33 +43,61 @@ async def open_sandbox(
 ) -> AsyncIterator[Sandbox]:
     """Every container and volume is gone when the block ends, however it ends."""
     async with AsyncExitStack() as stack:
-        server = await stack.enter_async_context(open_server(yard, app, mode, journal))
         with journal.stage("images"):
             image = await yard.images.ensure("browser")
+        is_quick = app.plan.install_root is None
+        if is_quick:
+            await stack.enter_async_context(journal.queue(yard.hold, SANDBOX))
+        server = await stack.enter_async_context(open_server(yard, app, mode, journal))
+        # The browser starts while a static app is instrumented, but doesn't idle through a build.
+        is_up = await stack.enter_async_context(meanwhile(server.bring_up))
+        if not is_quick:
+            await is_up()
+            await stack.enter_async_context(journal.queue(yard.hold, SANDBOX))
 
         def start_chromium(arguments: list[str]) -> AbstractAsyncContextManager[ByteStream]:
             command = ["sh", "/opt/appyard/launch.sh", *arguments]
             spec = ContainerSpec("browser", image, command, yard.limits(), user=BROWSER_USER)
             return server.namespace.join(spec)
 
+        floods = FloodGate()
         with journal.stage("browser"):
-            browser = await stack.enter_async_context(yard.driver.launch(start_chromium))
+            browser = await stack.enter_async_context(yard.driver.launch(start_chromium, floods))
+            await is_up()
             mirror = Mirror(yard.settings, yard.packages, yard.converter, journal.adjust)
             conditions = _conditions(yard.settings, server)
             site = Site(server.url, server.coverage_map, mirror.answer, server.locate, conditions)
             session = await Session.open(browser, site, yard.settings)
+        stack.callback(_note_excess, session, floods, journal)
         with journal.stage("load"):
-            opening = await session.perform(Navigate(action="open"), cuts=cuts)
-        if opening.outcome == "crashed":
-            raise Unsupported("load", f"{opening.detail}; raise the memory setting")
-        if opening.outcome != "done":
-            loop = server.coverage_map and server.coverage_map.loop_in(opening.counts)
-            raise AppFault("load", f"{opening.detail}, at {loop}" if loop else str(opening.detail))
-        if session.status and session.status >= 400:
-            log = await server.log()
-            detail = f": {gist(log)}" if log and session.status >= 500 else ""
-            raise AppFault("load", f"the first page answered {session.status}{detail}", log)
-        yield Sandbox(server, session, opening)
+            sandbox = Sandbox(
+                server, session, await session.perform(Navigate(action="open"), cuts=cuts)
+            )
+        await _check_opening(sandbox, journal)
+        yield sandbox
+
+
+async def _check_opening(sandbox: Sandbox, journal: Journal) -> None:
+    server, opening, status = sandbox.server, sandbox.opening, sandbox.session.status or 200
+    if opening.outcome == "done" and status < 400:
+        return
+    await sandbox.check()
+    journal.ran_short |= opening.outcome in ("hung", "crashed")
+    if opening.outcome == "crashed":
+        raise Unsupported("load", f"{opening.detail}; raise the memory setting")
+    if opening.outcome != "done":
+        loop = server.coverage_map and server.coverage_map.loop_in(opening.counts)
+        raise AppFault("load", f"{opening.detail}, at {loop}" if loop else str(opening.detail))
+    log = await server.log()
+    detail = f": {gist(log)}" if log and status >= 500 else ""
+    raise AppFault("load", f"the first page answered {status}{detail}", log)
+
+
+def _note_excess(session: Session, floods: FloodGate, journal: Journal) -> None:
+    if session.has_too_many_pages:
+        journal.adjust("limit", "the page opened too many popups, so further ones were closed")
+    if floods.has_flooded:
+        journal.adjust("limit", "the page flooded its console, so much of that was dropped")
 
 
 def _conditions(settings: Settings, server: Server) -> Conditions:

@@ -7,7 +7,7 @@ import itertools
 import struct
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import anyio
 import orjson
@@ -15,7 +15,8 @@ from anyio.streams.buffered import BufferedByteReceiveStream
 from pydantic import TypeAdapter, ValidationError
 
 from ..concurrency import STREAM_ENDED, task_group
-from ..engine.container import MIB, Container
+from ..engine.container import Container
+from ..host.room import MIB
 from ..records.base import Record, explain
 from ..records.faults import HarnessFault
 
@@ -28,14 +29,23 @@ class Refused(HarnessFault):
     """The supervisor is alive, and could not do what was asked."""
 
 
-class Exit(Record):
+class Health(Record):
+    limit: Literal["memory", "processes", "disk"] | None
+    """The one that it met."""
+    is_flood: bool
+    """It printed many times more than is kept."""
+
+
+class Exit(Health):
     """How a command ended."""
 
     code: int
     timed_out: bool
     was_idle: bool
-    out_of_memory: bool
     output: str
+
+
+EXIT = TypeAdapter(Exit)
 
 
 class _Header(Record):

@@ -1,9 +1,8 @@
 """What all the sandboxes of one process share."""
 
-from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 
 import anyio
@@ -17,7 +16,10 @@ from ..engine.images import Images
 from ..engine.network_config import NetworkConfig, network_config
 from ..engine.provision import Say, ensure_engine
 from ..engine.sweep import sweep
+from ..host.gates import Gates, Hold
+from ..records.faults import InputError
 from ..records.settings import Settings
+from .capacity import Capacity
 
 
 @dataclass(frozen=True)
@@ -28,8 +30,7 @@ class Yard:
     driver: Driver
     packages: Packages
     converter: Converter
-    installs: dict[str, anyio.Lock] = field(default_factory=lambda: defaultdict(anyio.Lock))
-    """Apps with the same dependencies wait for one install."""
+    hold: Hold
 
     def limits(self, *, builds: bool = False) -> Limits:
         return Limits.of(self.settings, builds=builds)
@@ -39,19 +40,33 @@ async def reach_engine(settings: Settings, say: Say, *, install: bool = False) -
     address = await anyio.to_thread.run_sync(
         lambda: ensure_engine(settings.home, say, install=install)
     )
-    return await connect(address)
+    engine = await connect(address)
+    if settings.runtime and settings.runtime not in engine.facts.runtimes:
+        known = ", ".join(engine.facts.runtimes)
+        raise InputError(f"the engine has no runtime {settings.runtime!r}; it has {known}")
+    return engine
 
 
 @asynccontextmanager
 async def open_yard(settings: Settings, say: Say = lambda _: None) -> AsyncIterator[Yard]:
+    """For a process that works by itself."""
     engine = await reach_engine(settings, say)
     await sweep(engine)
-    images = Images(engine, settings, say)
+    gates = Gates(Capacity.of(settings, engine.facts).gates)
+    async with open_yard_on(engine, settings, say, gates.hold) as yard:
+        yield yard
+
+
+@asynccontextmanager
+async def open_yard_on(
+    engine: Engine, settings: Settings, say: Say, hold: Hold
+) -> AsyncIterator[Yard]:
+    images = Images(engine, settings, say, hold)
     assets = settings.home / "assets"
     packages = Packages(assets / "packages", partial(_network, engine, images, Limits.of(settings)))
     converter = Converter(assets / "converted", engine, images, Limits.of(settings))
     async with open_driver(settings.home) as driver:
-        yield Yard(settings, engine, images, driver, packages, converter)
+        yield Yard(settings, engine, images, driver, packages, converter, hold)
 
 
 async def _network(engine: Engine, images: Images, limits: Limits) -> NetworkConfig:

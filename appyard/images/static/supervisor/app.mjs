@@ -1,12 +1,12 @@
 // The app inside this container: unpacked, instrumented, built and served, in that order.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { readFileSync, rmSync } from "node:fs";
 import { findPackageJSON } from "node:module";
 import { dirname, join, relative } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { beginPacking, pack, unpack } from "./archives.mjs";
 import { bundledDenominator, mixedDenominator, servedDenominator } from "./denominator.mjs";
 import { listFiles } from "./files.mjs";
+import { watchLimits } from "./limits.mjs";
 import { locate } from "./locate.mjs";
 import { describe, findOutput } from "./output.mjs";
 import { Log, run } from "./processes.mjs";
@@ -19,7 +19,8 @@ const RECIPE = "/opt/appyard/recipe.mjs";
 const quote = (word) => `'${word.replaceAll("'", `'\\''`)}'`;
 const serverLog = new Log();
 let app; // The plan's fields, with `root` absolute, and the environment for the app's commands.
-let recipe, unpacking, ownFiles, map, site;
+let recipe, ownFiles, map, site;
+let limitMet = watchLimits();
 
 /** What `npm run` would tell a script about its package. */
 function npmVariables(cwd) {
@@ -66,21 +67,19 @@ export const operations = {
     app = { ...settings, folder: FOLDER, root: join(FOLDER, settings.root) };
   },
 
-  /** Takes a tar archive piece by piece. An empty piece ends it. */
   async unpack(_, piece) {
-    if (!unpacking) {
-      const tar = spawn("tar", ["--extract", "--no-overwrite-dir"], { cwd: FOLDER, stdio: ["pipe", "ignore", "pipe"] });
-      const log = new Log();
-      tar.stderr.on("data", (data) => log.add(data));
-      tar.stdin.on("error", () => {});
-      unpacking = { tar, log, closed: once(tar, "close") };
-    }
-    const { tar, log, closed } = unpacking;
-    if (piece.length) return void (await new Promise((resolve) => tar.stdin.write(piece, resolve)));
-    tar.stdin.end();
-    unpacking = null;
-    if ((await closed)[0] !== 0) throw new Error(String(log));
-    ownFiles = listFiles(FOLDER);
+    await unpack(FOLDER, piece);
+    if (!piece.length) ownFiles = listFiles(FOLDER);
+  },
+
+  /** What `restore` needs after a build. `pack` then gives the files. */
+  snapshot: () => ({ site, ownFiles, deleted: beginPacking(FOLDER) }),
+
+  pack,
+
+  restore({ state }) {
+    ({ site, ownFiles } = state);
+    for (const path of state.deleted) rmSync(join(FOLDER, path), { recursive: true, force: true });
   },
 
   run: ({ command, cwd, timeout }) => runIn(cwd ? join(FOLDER, cwd) : app.root, command, { timeout }),
@@ -115,6 +114,7 @@ export const operations = {
 
   /** Starts the server, or starts it again. Returns the first page's `url`, or how the server ended. */
   async serve({ timeout, files_only }) {
+    limitMet = watchLimits();
     const env = { ...environment(app.root), PORT: String(app.port), ...site.env };
     const hasFiles = Boolean(site.files) && !site.isMixed;
     const hasServer = Boolean(site.command) && !(files_only && hasFiles);
@@ -128,4 +128,7 @@ export const operations = {
   locate: ({ frames }) => locate(frames, ownFiles, Boolean(app.build)),
 
   server_log: () => String(serverLog),
+
+  /** How the container has fared, since the server started if it has. */
+  health: () => ({ limit: limitMet(String(serverLog)), is_flood: serverLog.isFlood }),
 };

@@ -1,7 +1,7 @@
 // The app's processes: each in a group of its own, with a deadline and a bounded log.
 import { spawn } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { constants } from "node:os";
+import { cpuSeconds, watchLimits } from "./limits.mjs";
 
 const LOG_BYTES = Number(process.env.APPYARD_LOG_BYTES);
 
@@ -10,10 +10,16 @@ export class Log {
   #chunks = [];
   #size = 0;
   #isCut = false;
+  #total = 0;
+
+  get isFlood() {
+    return this.#total > 10 * LOG_BYTES;
+  }
 
   add(data) {
     this.#chunks.push(Buffer.from(data));
     this.#size += this.#chunks.at(-1).length;
+    this.#total += this.#chunks.at(-1).length;
     if (this.#size > 2 * LOG_BYTES) this.#trim();
   }
 
@@ -29,22 +35,6 @@ export class Log {
   }
 }
 
-/** A number from the container's cgroup, given where each version of cgroups keeps it. */
-function fromCgroup(...places) {
-  for (const [file, pattern, scale = 1] of places) {
-    try {
-      return Number(readFileSync(`/sys/fs/cgroup/${file}`, "utf8").match(pattern)[1]) * scale;
-    } catch {
-      // The other version, then.
-    }
-  }
-  return NaN;
-}
-
-const KILLS = /^oom_kill (\d+)/m;
-const memoryKills = () => fromCgroup(["memory.events", KILLS], ["memory/memory.oom_control", KILLS]);
-const cpuSeconds = () => fromCgroup(["cpu.stat", /^usage_usec (\d+)/m, 1e-6], ["cpuacct/cpuacct.usage", /(\d+)/, 1e-9]);
-
 /** Calls `onIdle` once the container has used under 1% of a core for `seconds`. */
 function watchForIdleness(seconds, onIdle) {
   const samples = [];
@@ -54,11 +44,13 @@ function watchForIdleness(seconds, onIdle) {
   }, seconds * 100);
 }
 
-/** Starts a shell command. `exited` resolves to `{code, timed_out, was_idle, out_of_memory, output}`. */
+/** Starts a shell command. `exited` resolves to `{code, timed_out, was_idle, limit, is_flood, output}`. */
 export function start(command, { cwd, env, timeout, idle, log = new Log() }) {
-  const killsBefore = memoryKills();
+  const limitMet = watchLimits();
   const stdio = ["ignore", "pipe", "pipe"];
-  const child = spawn("sh", ["-c", command], { cwd, env, stdio, detached: true });
+  // When memory runs out, the kernel should end the app's processes and not this one.
+  const expendable = "{ echo 1000 > /proc/self/oom_score_adj; } 2>/dev/null; ";
+  const child = spawn("sh", ["-c", expendable + command], { cwd, env, stdio, detached: true });
   const kill = () => {
     try {
       process.kill(-child.pid, "SIGKILL");
@@ -79,7 +71,8 @@ export function start(command, { cwd, env, timeout, idle, log = new Log() }) {
         code: code ?? 128 + constants.signals[signal],
         timed_out: timedOut,
         was_idle: wasIdle,
-        out_of_memory: memoryKills() > killsBefore || output.includes("JavaScript heap out of memory"),
+        limit: limitMet(output),
+        is_flood: log.isFlood,
         output,
       });
     };

@@ -1,0 +1,64 @@
+"""Joining the run folders of several shards into one."""
+
+import shutil
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from ..records.faults import InputError
+from ..records.inputs import differences
+from ..records.run_folder import RUN_FILE, AppFolder, RunFolder
+
+
+def merge(runs: Sequence[RunFolder], out: RunFolder) -> list[str]:
+    """Copies, and leaves the sources as they are. Returns warnings."""
+    out.check_usable()
+    runs = [out, *runs] if (out.path / RUN_FILE).exists() else runs
+    infos = [run.info() for run in runs]
+    for run, info in zip(runs, infos, strict=True):
+        if names := differences(infos[0].settings, info.settings):
+            raise InputError(f"{runs[0].path} and {run.path} differ in {', '.join(names)}")
+    chosen: dict[str, AppFolder] = {}
+    for run in runs:
+        for app_id in run.app_ids():
+            chosen[app_id] = _better(chosen.get(app_id), run.app(app_id))
+
+    warnings = [
+        f"{run.path} is unfinished."
+        for run, info in zip(runs, infos, strict=True)
+        if not info.finished
+    ]
+    shards = [tuple(map(int, info.shard.split("/"))) for info in infos if info.shard]
+    if len(shards) == len(infos):
+        count = shards[0][1]
+        warnings += [
+            f"Shard {i}/{count} is missing."
+            for i in range(1, count + 1)
+            if (i, count) not in shards
+        ]
+    whole = {
+        "paths": list(dict.fromkeys(path for info in infos for path in info.paths)),
+        "started": min(info.started for info in infos),
+        "shard": None,
+        "finished": None,
+    }
+    with out.claim():
+        out.write_info(infos[0].model_copy(update=whole))
+        for app_id, folder in chosen.items():
+            if folder != out.app(app_id):
+                draft = out.draft()
+                try:
+                    shutil.copytree(folder.path, draft.path, symlinks=True)
+                    out.commit(draft, app_id)
+                except OSError as error:
+                    raise InputError(f"can't copy {folder.path} to {out.path}: {error}") from None
+        whole["finished"] = datetime.now(UTC)
+        out.write_info(infos[0].model_copy(update=whole))
+    return warnings
+
+
+def _better(first: AppFolder | None, second: AppFolder) -> AppFolder:
+    if first is None:
+        return second
+    if first.inputs().content != second.inputs().content:
+        raise InputError(f"{first.path} and {second.path} are different apps with one id")
+    return second if first.result().status == "harness_failed" else first

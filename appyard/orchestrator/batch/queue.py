@@ -1,0 +1,67 @@
+"""Which app a machine takes next."""
+
+from collections import deque
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from ..records.app import APP_SUBFOLDERS, App
+from ..sandbox.capacity import Capacity
+
+
+def needs_build(app: App) -> bool:
+    """A cheap guess, for scheduling only."""
+    roots = [app.overrides.root or ".", *APP_SUBFOLDERS]
+    with suppress(OSError):
+        return not app.pages and any((app.folder / r / "package.json").is_file() for r in roots)
+    return False
+
+
+@dataclass(eq=False, slots=True)
+class Job:
+    app: App
+    has_build: bool
+    attempts: int = 0
+    failures: int = 0
+    not_before: float = 0
+    wants_quiet: bool = False
+    had_company: bool = False
+    """In its latest attempt."""
+
+
+@dataclass
+class Queue:
+    _plain: deque[Job] = field(default_factory=deque)
+    _built: deque[Job] = field(default_factory=deque)
+    _again: list[Job] = field(default_factory=list)
+
+    def add(self, apps: Iterable[App]) -> None:
+        for app in apps:
+            job = Job(app, needs_build(app))
+            (self._built if job.has_build else self._plain).append(job)
+
+    def put_back(self, job: Job) -> None:
+        self._again.append(job)
+
+    def take(self, running: Collection[Job], capacity: Capacity, now: float) -> Job | None:
+        """Builds take a share of the places, so that they overlap the exploring of other apps.
+
+        Second attempts come last, which gives an outage time to pass. Those that want quiet wait
+        for the machine to empty.
+        """
+        is_quiet = all(job.wants_quiet for job in running)
+        due = [job for job in self._again if job.not_before <= now]
+        if len(running) < capacity.jobs and not (running and is_quiet):
+            building = sum(job.has_build for job in running)
+            prefers_build = building < min(capacity.builds, capacity.jobs - 1)
+            for jobs in (self._built, self._plain) if prefers_build else (self._plain, self._built):
+                if jobs:
+                    return jobs.popleft()
+            if ordinary := [job for job in due if not job.wants_quiet]:
+                self._again.remove(ordinary[0])
+                return ordinary[0]
+        quiet = [job for job in due if job.wants_quiet]
+        if quiet and is_quiet and len(running) < capacity.alone:
+            self._again.remove(quiet[0])
+            return quiet[0]
+        return None

@@ -1,0 +1,113 @@
+"""A run from start to end: claim the folder, reuse what holds, and evaluate the rest."""
+
+import os
+import secrets
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from ..intake.json_lines import read_script
+from ..intake.tasks import read_tasks
+from ..records.app import App
+from ..records.events import Event, Tell
+from ..records.faults import InputError
+from ..records.result import Result
+from ..records.run_folder import RUN_FILE, RunFolder, RunInfo
+from ..records.settings import Settings
+from .batch import Batch, Recruit
+from .explorers import Explorers
+from .ledger import Ledger
+from .stations.local import this_machine
+from .stations.station import Assignment, Candidate
+
+
+def in_shard(apps: Sequence[App], shard: str | None) -> list[App]:
+    """Every Nth app by id, so that each shard gets a like share of each model and task."""
+    index, count = map(int, (shard or "1/1").split("/"))
+    chosen = set(sorted(app.id for app in apps)[index - 1 :: count])
+    return [app for app in apps if app.id in chosen]
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: RunFolder
+    info: RunInfo
+    apps: Sequence[App]
+    ledger: Ledger
+
+    async def evaluate(self, watch: Tell, finished: Callable[[Result], None]) -> None:
+        """Calls `finished` once for each app, reused ones first."""
+        assignment, events = self.ledger.assignment, self.folder.events
+
+        def tell(event: Event) -> None:
+            # The log gets an app's stages, but not each of its steps.
+            if event.event != "app_stage" or " " not in str(event.detail):
+                events.append(event)
+            watch(event)
+
+        await Explorers.of(assignment.settings, assignment.script).check()
+        with self.folder.claim():
+            info = self.info
+            if (self.folder.path / RUN_FILE).exists():
+                earlier = self.folder.info()
+                paths = list(dict.fromkeys([*earlier.paths, *info.paths]))
+                info = info.model_copy(update={"paths": paths, "started": earlier.started})
+            to_do = self.ledger.resume(self.apps, finished, tell)
+            self.folder.write_info(info)
+            counts = {"apps": len(self.apps), "reused": len(self.apps) - len(to_do)}
+            start = {"event": "run_started", "run": assignment.run_id, "pid": os.getpid()}
+            tell(Event.model_validate({**start, **counts}))
+            if to_do:
+                async with _machines(assignment) as recruit:
+                    await Batch(self.ledger, tell, finished).run(to_do, recruit)
+            self.folder.write_info(info.model_copy(update={"finished": datetime.now(UTC)}))
+            tell(Event(event="run_ended"))
+
+
+def plan_run(paths: Sequence[Path], apps: Sequence[App], settings: Settings) -> Run:
+    """Reads the user's files and checks the folder, but writes nothing."""
+    tasks = read_tasks(settings.tasks) if settings.tasks else {}
+    script = read_script(settings.script) if settings.script else None
+    info = RunInfo.of(settings, script, paths)
+    folder = RunFolder(settings.out or _default_out(apps, info, settings))
+    folder.check_usable()
+    ledger = Ledger(folder, Assignment(secrets.token_hex(4), settings, script), tasks)
+    return Run(folder, info, in_shard(apps, settings.shard), ledger)
+
+
+@asynccontextmanager
+async def _machines(assignment: Assignment) -> AsyncIterator[Recruit]:
+    if assignment.settings.ray:
+        try:
+            from .stations.cluster import join_cluster
+        except ModuleNotFoundError as error:
+            raise InputError(f"--ray needs the extra appyard[ray]: {error}") from None
+        async with join_cluster(assignment) as recruit:
+            yield recruit
+        return
+    unused = [this_machine(assignment)]
+
+    async def once() -> list[Candidate]:
+        return [unused.pop()] if unused else []
+
+    yield once
+
+
+def _default_out(apps: Sequence[App], info: RunInfo, settings: Settings) -> Path:
+    """The last run of this command if it was cut short, or else a new folder."""
+    here = Path.cwd()
+    is_inside = any(not app.pages and here.is_relative_to(app.folder.resolve()) for app in apps)
+    runs = settings.home / "runs" if is_inside else Path("runs")
+    command = {"paths", "layout", "settings", "shard"}
+    for path in sorted(runs.glob("[0-9]*"), reverse=True):
+        with suppress(InputError):
+            earlier = RunFolder(path).info()
+            if earlier.model_dump(include=command) == info.model_dump(include=command):
+                if not (earlier.finished or RunFolder(path).is_claimed()):
+                    return path
+                break
+    name = datetime.now().strftime("%Y%m%d-%H%M%S")
+    candidates = (runs / (f"{name}-{n}" if n else name) for n in range(1000))
+    return next(path for path in candidates if not path.exists())

@@ -1,0 +1,26 @@
+"""`appyard merge`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from ..batch.merge import merge as merge_runs
+from ..records.run_folder import RunFolder
+from .terminal import say
+
+
+@click.command()
+@click.argument("runs", metavar="RUN...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option(
+    "--out",
+    required=True,
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    help="The joined run folder.",
+)
+def merge(runs: Sequence[Path], out: Path) -> None:
+    """Join the run folders of several shards into one."""
+    for warning in merge_runs([RunFolder(run) for run in runs], RunFolder(out)):
+        say(warning)
+    say(f"{out} holds the results of {len(RunFolder(out).app_ids())} apps.")

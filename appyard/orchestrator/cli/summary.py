@@ -1,0 +1,94 @@
+"""A run's closing table. It keeps a few figures of each result, as there may be thousands."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from statistics import median
+
+from rich.console import Console
+
+from ..records.coverage import Tally
+from ..records.faults import Status
+from ..records.result import Result
+from .terminal import STATUS_STYLES, table, text
+
+_MOST_ROWS = 60
+
+
+def _share(tally: Tally | None) -> float | None:
+    return tally.covered / tally.total if tally and tally.total else None
+
+
+def _percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.0%}"
+
+
+@dataclass
+class Summary:
+    statuses: Counter[Status] = field(default_factory=Counter)
+    _listed: list[Result] = field(default_factory=list)
+    _remarks: list[str] = field(default_factory=list)
+    _shares: list[float] = field(default_factory=list)
+    _verdicts: Counter[str] = field(default_factory=Counter)
+    _calls: int = 0
+    _tokens: int = 0
+    _cost: float | None = 0
+
+    def add(self, result: Result) -> None:
+        self.statuses[result.status] += 1
+        if len(self._listed) <= _MOST_ROWS:
+            self._listed.append(result)
+        if result.reason:
+            self._remarks.append(f"{result.id}: {result.reason}")
+        if result.coverage and (share := _share(result.coverage.functions)) is not None:
+            self._shares.append(share)
+        if checked := result.verification:
+            self._verdicts[checked.verdict] += 1
+            if at := checked.difference:
+                where = f"at step {at.step}: {at.what} {at.detail}"
+                self._remarks.append(f"{result.id}: {checked.verdict} {where}")
+        for usage in result.exploration.usage.values() if result.exploration else ():
+            self._calls += usage.calls
+            self._tokens += usage.input_tokens + usage.output_tokens
+            self._cost = (
+                None if self._cost is None or usage.cost is None else self._cost + usage.cost
+            )
+
+    def print(self, out: Console) -> None:
+        if len(self._listed) <= _MOST_ROWS:
+            self._print_table(out)
+        for remark in sorted(self._remarks)[:_MOST_ROWS]:
+            out.print(text(remark), soft_wrap=True)
+        if more := self._remarks[_MOST_ROWS:]:
+            out.print(f"And {len(more)} more, which `appyard status` groups by cause.")
+        if self._verdicts:
+            verdicts = ", ".join(f"{n} {verdict}" for verdict, n in self._verdicts.items())
+            out.print(f"Without counters: {verdicts}.")
+        if self._calls:
+            cost = "at an unknown price" if self._cost is None else f"${self._cost:.2f}"
+            out.print(f"{self._calls} model calls, {self._tokens:,} tokens, {cost}.")
+        counts = ", ".join(f"{n} {status}" for status, n in self.statuses.items())
+        middle = f" Median function coverage {median(self._shares):.0%}." if self._shares else ""
+        out.print(f"{counts}.{middle}")
+
+    def _print_table(self, out: Console) -> None:
+        rows = table(
+            "app", "stack", "status", "functions", "statements", "states", "findings", "seconds"
+        )
+        for column in rows.columns[3:]:
+            column.justify = "right"
+        for result in sorted(self._listed, key=lambda result: result.id):
+            coverage = result.coverage
+            is_black_box = result.status == "ok" and result.mode == "black_box"
+            rows.add_row(
+                text(result.id),
+                text(result.stack),
+                text(
+                    "ok, black box" if is_black_box else result.status, STATUS_STYLES[result.status]
+                ),
+                _percent(_share(coverage.functions if coverage else None)),
+                _percent(_share(coverage.statements if coverage else None)),
+                str(result.states),
+                str(len(result.findings)),
+                f"{result.seconds:.1f}",
+            )
+        out.print(rows, "")

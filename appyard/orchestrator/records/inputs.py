@@ -1,0 +1,83 @@
+"""`inputs.json`: all that a result depends on, which decides whether it can be reused."""
+
+import hashlib
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import Self
+
+import orjson
+from pydantic import JsonValue
+
+from .actions import Action
+from .base import Record
+from .settings import Settings
+
+_ALWAYS = {
+    *("seed", "verify", "audit", "real_time", "clock_start"),
+    *("strict_build", "live_assets", "runtime"),
+}
+_WITH_A_MODEL = {"reasoning_effort", "token_budget", "context_tokens"}
+_LIMITS = {
+    *("install_timeout", "build_timeout", "idle_timeout", "load_timeout", "step_timeout"),
+    *("lifetime", "memory", "build_memory", "disk", "cpus", "processes"),
+}
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(orjson.dumps(value, option=orjson.OPT_SORT_KEYS)).hexdigest()[:24]
+
+
+def settings_that_matter(
+    settings: Settings, script: Sequence[Action] | None
+) -> dict[str, JsonValue]:
+    names = _ALWAYS | ({"live_hosts"} if settings.live_assets else set())
+    more: dict[str, JsonValue] = {"version": version("appyard")}
+    if script is not None:
+        more["script"] = digest([action.model_dump(mode="json") for action in script])
+    else:
+        names |= {"explorer", "steps"}
+        if settings.explorer == "llm":
+            names |= _WITH_A_MODEL
+            # These may hold a key.
+            more |= {**settings.explorer_models, "model_settings": digest(settings.model_settings)}
+    return {**settings.model_dump(mode="json", include=names), **more}
+
+
+def differences(then: dict[str, JsonValue], now: dict[str, JsonValue]) -> list[str]:
+    return sorted(name for name in then.keys() | now.keys() if then.get(name) != now.get(name))
+
+
+class Inputs(Record):
+    content: str
+    """A hash of the app's files, labels and manifest entry."""
+    settings: dict[str, JsonValue]
+    limits: dict[str, float]
+    images: dict[str, str]
+    """The tags of those that an app of its stack uses."""
+
+    @classmethod
+    def of(
+        cls,
+        content: str,
+        settings: Settings,
+        script: Sequence[Action] | None,
+        images: dict[str, str],
+    ) -> Self:
+        return cls(
+            content=content,
+            settings=settings_that_matter(settings, script),
+            limits=settings.model_dump(include=_LIMITS),
+            images=images,
+        )
+
+    def change_to(self, now: Self, *, met_a_limit: bool) -> str | None:
+        """What has changed. A higher limit can't change a result that stayed within the old one."""
+        if self.content != now.content:
+            return "the app"
+        if names := differences(self.settings, now.settings):
+            return ", ".join(names)
+        for name, old in self.limits.items():
+            new = now.limits.get(name, old)
+            if new < old or (met_a_limit and new != old):
+                return name
+        return None if self.images == now.images else "the images"
