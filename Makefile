@@ -5,7 +5,7 @@ TASKS ?= $(if $(filter examples,$(APPS)),examples/tasks.jsonl)
 BIN := .venv/bin
 export APPS TASKS OUT
 
-.PHONY: bench test lint format engine small-model
+.PHONY: bench test lint format engine small-model perf chaos
 
 bench: engine
 	$(BIN)/appyard run "$$APPS" $${TASKS:+--tasks "$$TASKS"} $${OUT:+--out "$$OUT"} $(ARGS)
@@ -22,6 +22,12 @@ lint: .venv/dev-installed
 format: .venv/dev-installed
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
+
+perf: engine
+	$(BIN)/python -m scripts.perf "$$APPS" $${OUT:+--out "$$OUT"} $(ARGS)
+
+chaos: .venv/dev-installed engine
+	$(BIN)/pytest tests/chaos $(ARGS)
 
 # Opt-in: it downloads PyTorch and a model.
 small-model: engine .venv-model/installed

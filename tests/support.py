@@ -15,7 +15,7 @@ from appyard.orchestrator.cli import main
 
 FIXTURES = Path(__file__).parent / "fixtures"
 EXAMPLES = Path(__file__).parents[1] / "examples"
-APPYARD = [sys.executable, "-c", "from appyard.orchestrator.cli import main; main()"]
+APPYARD = [sys.executable, "-m", "appyard"]
 
 
 def appyard(*arguments, **options):

@@ -38,7 +38,8 @@ def prepare(yard, tmp_path):
         folder = files if isinstance(files, Path) else write(tmp_path / f"in{next(numbers)}", files)
         with find_apps([folder]) as [app]:
             app = app.model_copy(update={"overrides": Overrides(**settings.pop("overrides", {}))})
-        changed = yard.settings.model_copy(update=settings)
+        # A test of a build must run it.
+        changed = yard.settings.model_copy(update={"build_cache": tmp_path / "builds", **settings})
         return app, replace(yard, settings=changed), tmp_path / f"run{next(numbers)}"
 
     return prepare

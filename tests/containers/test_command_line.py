@@ -1,65 +1,18 @@
 import json
 import os
 import shutil
-import signal
 import subprocess
 import sys
-import time
 import zipfile
 from pathlib import Path
 
-import docker
-import psutil
-import pytest
-from support import APPYARD, appyard, click, write
+from support import appyard, click, write
 
-from appyard.orchestrator.engine.client import OWNER_LABEL, owner_of
 from appyard.orchestrator.engine.locate import locate
 from appyard.orchestrator.records.settings import load_settings
 
 CHECKOUT = Path(__file__).parents[2]
 BUTTON = "<button id=b onclick='this.append(1)'>b</button>"
-HANGS = {"scripts": {"build": "sleep 600", "dev": "vite"}}
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
-
-
-class Background:
-    """A run with one finished app and one whose build is hanging."""
-
-    def __init__(self, folder):
-        write(folder, {"apps/a/index.html": BUTTON, "apps/b/package.json": HANGS})
-        self.finished = folder / "run/apps/a/result.json"
-        command = [*APPYARD, "run", "apps", "--out", "run", "--steps", "1", "--jobs", "1"]
-        self.process = subprocess.Popen(command, cwd=folder, start_new_session=True)
-        self._filters = {"label": f"{OWNER_LABEL}={owner_of(self.process.pid)}"}
-        self._api = docker.APIClient(locate(load_settings().home), version="auto")
-
-    def containers(self):
-        return self._api.containers(all=True, filters=self._filters)
-
-    def volumes(self):
-        return self._api.volumes(filters=self._filters)["Volumes"] or []
-
-    def is_building(self):
-        apps = [c for c in self.containers() if "-app-" in c["Names"][0]]
-        return self.finished.exists() and any(c["State"] == "running" for c in apps)
-
-
-@pytest.fixture
-def background(tmp_path):
-    run = Background(tmp_path)
-    try:
-        eventually(run.is_building)
-        yield run
-    finally:
-        run.process.kill()
-        run.process.wait()
 
 
 def test_each_app_gets_a_json_line_whatever_its_neighbours_do(tmp_path):
@@ -97,25 +50,6 @@ def test_running_inside_an_app_does_not_write_to_it(tmp_path):
     assert appyard("run", ".", "--steps", "0", cwd=app, env=env).returncode == 0
     assert [path.name for path in app.iterdir()] == ["index.html"]
     assert len(list(tmp_path.glob("runs/*/apps/app/result.json"))) == 1
-
-
-def test_ctrl_c_leaves_nothing_and_keeps_finished_results(background):
-    os.killpg(background.process.pid, signal.SIGINT)
-    assert background.process.wait(120) == 130
-    assert (background.containers(), background.volumes()) == ([], [])
-    assert json.loads(background.finished.read_text())["status"] == "ok"
-
-
-def test_clean_spares_a_live_run_and_clears_a_killed_one(background):
-    assert appyard("clean").returncode == 0
-    assert background.is_building()
-    children = psutil.Process(background.process.pid).children(recursive=True)
-    background.process.kill()
-    background.process.wait()
-    eventually(lambda: not background.containers())
-    assert psutil.wait_procs(children, 60)[1] == []
-    assert appyard("clean").returncode == 0
-    assert background.volumes() == []
 
 
 def test_doctor_passes_here_and_names_the_cure_for_a_dead_engine(tmp_path):

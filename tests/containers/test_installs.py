@@ -68,7 +68,7 @@ async def test_install_scripts_run_offline_and_cannot_alter_the_store(evaluate):
         "native.tgz": packed.getvalue()
     }
     for _ in range(2):
-        assert "false 1" in (await evaluate(app)).last_dom
+        assert "false 1" in (await evaluate(app, build_cache_size=0)).last_dom
 
 
 async def test_a_version_that_does_not_exist_is_the_apps_fault(evaluate):

@@ -22,7 +22,7 @@ StartChromium = Callable[[list[str]], AbstractAsyncContextManager[ByteStream]]
 """Starts Chromium with these arguments, and gives its debugging pipe."""
 
 _PROFILE = "--user-data-dir=/tmp/profile"
-_FLAGS = [
+FLAGS = [
     "--enable-unsafe-swiftshader",
     # With no GPU, a canvas is drawn faster directly, and its cost falls where the clock can see it.
     "--disable-accelerated-2d-canvas",
@@ -51,7 +51,7 @@ class Driver:
                 tasks.start_soon(_relay, listener, start, floods)
                 yield await self._playwright.chromium.launch(
                     executable_path=self._launcher,
-                    args=_FLAGS,
+                    args=FLAGS,
                     env={"APPYARD_SHIM_SOCKET": str(path), "PATH": os.defpath},
                     handle_sigint=False,
                     handle_sigterm=False,

@@ -26,7 +26,7 @@ async def _clean(everything: bool) -> list[str]:
     engine = await reach_engine(settings, say)
     removed = await sweep(engine) + sweep_scratch(settings.home)
     if everything:
-        for folder in (settings.home / "builds", settings.home / "assets"):
+        for folder in (settings.build_cache_folder, settings.home / "assets"):
             removed += [f"the cache in {folder}"] if Cache(folder).trim(0) else []
-        removed += await purge(engine)
+        removed += await purge(engine, settings.store_volume)
     return removed

@@ -11,7 +11,6 @@ from docker.errors import APIError
 from .client import OWNER_LABEL, RUN_LABEL, Engine, owner_of, this_place
 from .container import remove_container
 from .images import REPOSITORY_PREFIX
-from .volumes import STORE
 
 _DAY = 24 * 3600
 
@@ -21,9 +20,9 @@ async def sweep(engine: Engine) -> list[str]:
     return await engine.call(_sweep)
 
 
-async def purge(engine: Engine) -> list[str]:
+async def purge(engine: Engine, store: str) -> list[str]:
     """Removes the package store and the images, except what a live run is using."""
-    return await engine.call(_purge, slow=True)
+    return await engine.call(lambda api: _purge(api, store), slow=True)
 
 
 def _sweep(api: docker.APIClient) -> list[str]:
@@ -61,14 +60,14 @@ def _has_ended(owner: str) -> bool:
         return False
 
 
-def _purge(api: docker.APIClient) -> list[str]:
+def _purge(api: docker.APIClient, store: str) -> list[str]:
     if api.containers(filters={"label": RUN_LABEL}):
         # An overlay's lower layer doesn't count as a use of the store, so the engine won't object.
         return []
     removed = []
     with suppress(APIError):
-        api.remove_volume(STORE)
-        removed.append(STORE)
+        api.remove_volume(store)
+        removed.append(store)
     for image in api.images(filters={"reference": f"{REPOSITORY_PREFIX}*"}):
         for tag in image["RepoTags"] or []:
             with suppress(APIError):

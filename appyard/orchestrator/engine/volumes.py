@@ -9,13 +9,12 @@ from ..records.faults import HarnessFault
 from .client import RUN_LABEL, Engine
 from .container import APP_USER
 
-STORE = "appyard-store"
 _TREE_LABEL = "appyard.tree"
 
 
-async def ensure_store(engine: Engine) -> str:
+async def ensure_store(engine: Engine, name: str) -> str:
     """Returns the store's path as the engine sees it."""
-    volume = await engine.call(lambda api: api.create_volume(STORE, labels={RUN_LABEL: "store"}))
+    volume = await engine.call(lambda api: api.create_volume(name, labels={RUN_LABEL: "store"}))
     return str(volume["Mountpoint"])
 
 

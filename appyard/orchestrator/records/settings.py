@@ -116,7 +116,14 @@ class Settings(BaseSettings):
     asset_cache_size: int = Field(5 * 1024, ge=0)
 
     home: Path = Field(default_factory=_default_home)
+    build_cache: Path | None = None
+    store_volume: str = Field("appyard-store", pattern=r"^[a-zA-Z0-9][\w.-]+$")
     base_image: str | None = None
+
+    @property
+    def build_cache_folder(self) -> Path:
+        """Always a folder of our own, since trimming it deletes files."""
+        return self.build_cache / "appyard-builds" if self.build_cache else self.home / "builds"
 
     @property
     def explorer_models(self) -> dict[str, str]:

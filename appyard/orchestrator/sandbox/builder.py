@@ -105,7 +105,7 @@ class Builder:
         source = await anyio.to_thread.run_sync(self.app.source.digest)
         image = self.yard.images.tag(self.app.plan.stack)
         key = digest([image, installed.id, source, self.mode, options])
-        return CachedBuild(Cache(settings.home / "builds"), key, settings.build_cache_size * MIB)
+        return CachedBuild(Cache(settings.build_cache_folder), key, settings.build_cache_size * MIB)
 
     async def _from_source(self, command: str | None) -> CoverageMap | None:
         with self.journal.stage("start"):

@@ -13,7 +13,7 @@ from anyio.streams.buffered import BufferedByteReceiveStream
 from ..concurrency import STREAM_ENDED
 from ..engine.container import Container, ContainerSpec, open_container
 from ..engine.network_config import network_config
-from ..engine.volumes import STORE, ensure_store, in_memory, open_volume, overlay
+from ..engine.volumes import ensure_store, in_memory, open_volume, overlay
 from ..host.gates import INSTALL
 from ..host.room import MIB
 from ..records.base import Record
@@ -80,7 +80,7 @@ async def install(yard: Yard, manifests: Manifests, journal: Journal) -> AsyncIt
         # Apps with the same dependencies wait for one install.
         async with journal.queue(yard.hold, f"tree {key}"), journal.queue(yard.hold, INSTALL):
             with journal.stage("install"):
-                store = await ensure_store(yard.engine)
+                store = await ensure_store(yard.engine, yard.settings.store_volume)
                 scratch, scratch_path = await stack.enter_async_context(
                     open_volume(yard.engine, "scratch", in_memory(yard.settings.disk), key)
                 )
@@ -90,7 +90,7 @@ async def install(yard: Yard, manifests: Manifests, journal: Journal) -> AsyncIt
                     command=["node", "/opt/appyard/install.mjs"],
                     limits=yard.limits(builds=True),
                     network=yard.engine.facts.network,
-                    volumes={"/store": STORE, "/scratch": scratch},
+                    volumes={"/store": yard.settings.store_volume, "/scratch": scratch},
                 )
                 installer = await stack.enter_async_context(open_container(yard.engine, spec))
                 answer = await _ask(installer, line, yard.settings.install_timeout, journal)

@@ -109,10 +109,13 @@ class LocalStation:
     async def trim(self) -> None:
         settings = self._settings
         async with self._trimming:
-            sizes = {"assets": settings.asset_cache_size, "builds": settings.build_cache_size}
-            for name, size in sizes.items():
+            sizes = {
+                settings.home / "assets": settings.asset_cache_size,
+                settings.build_cache_folder: settings.build_cache_size,
+            }
+            for folder, size in sizes.items():
                 with suppress(OSError):
-                    await anyio.to_thread.run_sync(Cache(settings.home / name).trim, size * MIB)
+                    await anyio.to_thread.run_sync(Cache(folder).trim, size * MIB)
             if self._has_store_grown:
                 self._has_store_grown = False
                 with suppress(HarnessFault):

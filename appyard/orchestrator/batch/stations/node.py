@@ -22,7 +22,7 @@ from .station import Assignment
 
 _OF_THE_MACHINE = {
     *("jobs", "sandboxes", "builds", "installs", "workers", "min_free_disk"),
-    *("store_size", "build_cache_size", "asset_cache_size"),
+    *("store_volume", "store_size", "build_cache_size", "asset_cache_size"),
 }
 
 
@@ -52,7 +52,7 @@ class Node:
             if edition() != expected:
                 raise Stopped("it has a different version of Appyard")
             own, given = load_settings(), assignment.settings
-            names = {"home"} | (_OF_THE_MACHINE & own.model_fields_set)
+            names = {"home", "build_cache"} | (_OF_THE_MACHINE & own.model_fields_set)
             settings = given.model_copy(update={name: getattr(own, name) for name in names})
             await Explorers.of(settings, assignment.script).check()
             async with open_station(replace(assignment, settings=settings), self._tell) as station:

@@ -1,0 +1,5 @@
+"""`python -m appyard`."""
+
+from .orchestrator.cli import main
+
+main(prog_name="appyard")

@@ -1,0 +1,1 @@
+"""Set-up and benchmarks, which are no part of the package."""

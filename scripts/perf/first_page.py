@@ -1,0 +1,84 @@
+"""Folder to first page for an unseen framework app, against `docker build` with npm."""
+
+import random
+import secrets
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from statistics import geometric_mean
+
+import anyio
+
+from appyard.orchestrator.records.app import App
+from appyard.orchestrator.records.faults import Fault
+from appyard.orchestrator.records.settings import Settings
+from appyard.orchestrator.sandbox.fallback import open_with_fallback
+from appyard.orchestrator.sandbox.install import install
+from appyard.orchestrator.sandbox.journal import Journal
+from appyard.orchestrator.sandbox.manifests import clean_manifests
+from appyard.orchestrator.sandbox.yard import Yard, open_yard
+from appyard.stack_detectors import detect
+
+from .common import Figure, prepared
+from .docker_build import seconds_to_build
+
+STACKS = ("vite", "next", "cra", "astro")
+
+
+def _split(apps: Sequence[App], each: int) -> tuple[list[App], list[App]]:
+    """A seeded sample of each stack, and the others. One of each is left to warm the store."""
+    by_stack: dict[str, list[App]] = {stack: [] for stack in STACKS}
+    for app in apps:
+        with suppress(Fault):
+            by_stack.get(detect(app).stack, []).append(app)
+    sample: list[App] = []
+    others: list[App] = []
+    for group in by_stack.values():
+        random.Random(0).shuffle(group)
+        count = min(each, max(len(group) - 1, 0))
+        sample, others = sample + group[:count], others + group[count:]
+    return sample, others
+
+
+async def _warm(yard: Yard, app: App) -> None:
+    with suppress(Fault):
+        ready = await prepared(yard, app)
+        files, journal = ready.source.files, Journal()
+        manifests = clean_manifests(files, ready.plan, ready.added_packages, journal.adjust)
+        await yard.images.ensure(ready.plan.stack)
+        async with install(yard, manifests, journal):
+            pass
+
+
+async def _seconds_to_first_page(yard: Yard, app: App) -> float:
+    started = time.perf_counter()
+    async with open_with_fallback(yard, await prepared(yard, app), Journal()):
+        return time.perf_counter() - started
+
+
+async def measure(settings: Settings, apps: Sequence[App], each: int) -> list[Figure]:
+    """In a new store, which has met only the other apps."""
+    sample, others = _split(apps, each)
+    store, ratios = f"appyard-perf-{secrets.token_hex(3)}", []
+    async with open_yard(settings.model_copy(update={"store_volume": store}), print) as yard:
+        try:
+            await yard.images.ensure("browser")
+            for app in others:
+                await _warm(yard, app)
+            for app in sample:
+                try:
+                    ours = await _seconds_to_first_page(yard, app)
+                except Fault as fault:
+                    print(f"  {app.id}: left out, as it is {fault.status}")
+                    continue
+                if theirs := await seconds_to_build(yard, await prepared(yard, app)):
+                    ratios.append(theirs / ours)
+                    print(f"  {app.id}: {ours:.1f} s against {theirs:.1f} s, {ratios[-1]:.1f}x")
+                else:
+                    print(f"  {app.id}: left out, as its `docker build` fails")
+        finally:
+            with anyio.CancelScope(shield=True), suppress(Fault):
+                await yard.engine.call(lambda api: api.remove_volume(store), slow=True)
+    if not ratios:
+        raise SystemExit(f"this measure needs two apps of one of {', '.join(STACKS)}")
+    return [Figure("speed to first page over docker build", geometric_mean(ratios), 3, True)]

@@ -1,0 +1,42 @@
+"""The memory of one live, idle sandbox, with all that it costs the host."""
+
+import anyio
+import psutil
+
+from appyard.orchestrator.concurrency import task_group
+from appyard.orchestrator.host.room import MIB
+from appyard.orchestrator.records.settings import Settings
+from appyard.orchestrator.sandbox.journal import Journal
+from appyard.orchestrator.sandbox.pair import open_sandbox
+from appyard.orchestrator.sandbox.yard import Yard, open_yard
+
+from .common import Figure, prepared, the_page
+
+LIVE = 100
+_SETTLE = 20
+
+
+async def _hold(yard: Yard, opened: anyio.Event, done: anyio.Event) -> None:
+    app = await prepared(yard, the_page())
+    async with open_sandbox(yard, app, "instrumented", Journal()) as sandbox:
+        opened.set()
+        await done.wait()
+        await sandbox.check()
+
+
+async def measure(settings: Settings) -> list[Figure]:
+    """By the fall in the whole machine's available memory: engine, kernel and driver included."""
+    await anyio.sleep(3)
+    before, done = psutil.virtual_memory().available, anyio.Event()
+    settings = settings.model_copy(update={"sandboxes": LIVE})
+    async with open_yard(settings, print) as yard, task_group() as tasks:
+        if not yard.engine.facts.is_here:
+            raise SystemExit("this measure needs an engine on this machine")
+        for _ in range(LIVE):
+            tasks.start_soon(_hold, yard, opened := anyio.Event(), done)
+            await opened.wait()
+        await anyio.sleep(_SETTLE)
+        used = before - psutil.virtual_memory().available
+        done.set()
+    print(f"  {used / MIB:,.0f} MiB for {LIVE} sandboxes, idle for {_SETTLE} s or more")
+    return [Figure("MiB for a live idle sandbox", used / LIVE / MIB, 120)]
