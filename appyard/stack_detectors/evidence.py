@@ -15,6 +15,10 @@ PAGE = 15
 FILE = 10
 
 
+def only_echoes(script: str) -> bool:
+    return script.startswith("echo ") and "&&" not in script
+
+
 @dataclass(frozen=True)
 class Evidence:
     weight: int
@@ -64,7 +68,7 @@ class Framework:
         build = project.script("build")
         if not self._command_in(build, "build"):
             # A script that hides the framework's command, like `node build.js`, is trusted.
-            is_trusted = build and not build.startswith("echo ") and not self._command_in(build)
+            is_trusted = build and not only_echoes(build) and not self._command_in(build)
             build = build if is_trusted else self.default_build(project)
         return Plan(
             stack=self.stack,

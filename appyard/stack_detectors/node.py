@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ..orchestrator.records.app import Plan, Stack
-from .evidence import FILE, OTHER_SCRIPT, PAGE, Evidence
+from .evidence import FILE, OTHER_SCRIPT, PAGE, Evidence, only_echoes
 from .project import Project
 
 _RUNS_A_FILE = re.compile(r"(?<![\w-])(node|nodemon|tsx|ts-node|ts-node-dev)\s")
@@ -42,7 +42,7 @@ class Node:
             yield Evidence(OTHER_SCRIPT - FILE, f"it starts with `{start}`")
         elif (
             build
-            and not build.startswith("echo ")
+            and not only_echoes(build)
             and (project.dependencies or _RUNS_A_FILE.search(build))
         ):
             yield Evidence(PAGE + 1, f"it builds with `{build}`")

@@ -24,7 +24,7 @@ GREEDY = {
     "fills-tmp": (built(1, "cat /dev/zero > /tmp/big"), "unsupported", "filled its disk"),
     "logs": (built(1, "yes | head -c 100000000"), "ok", "flooded its log"),
     "console": (
-        on_click("for (let i = 0; i < 5000; i++) console.log('x'.repeat(2e4))"),
+        on_click("for (let i = 0; i < 9000; i++) console.log(i)"),
         "ok",
         "flooded its console",
     ),

@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import own from "OWN_CONFIG";
 ADAPTER_IMPORT;
 
-const { facts } = OPTIONS;
+const { facts, strict } = OPTIONS;
 
 const report = {
   name: "appyard",
@@ -21,6 +21,6 @@ export default {
   // A host's adapter (Vercel, Netlify, Cloudflare) builds something that only that host can run.
   adapter: node?.({ mode: "standalone" }),
   // A script that is inlined into a page has no source map, and in a server looks like server code.
-  vite: { ...own.vite, build: { ...own.vite?.build, sourcemap: true, assetsInlineLimit: 0 } },
+  vite: { ...own.vite, build: { ...own.vite?.build, sourcemap: true, assetsInlineLimit: 0, ...(!strict && { minify: false, reportCompressedSize: false }) } },
   integrations: [...(own.integrations ?? []), report],
 };

@@ -7,7 +7,7 @@ const serverEntries = /(^|\/)src\/(pages\/|middleware|content[./])/;
 
 export const env = { ASTRO_TELEMETRY_DISABLED: "1" };
 
-export function prepare({ root, added_packages, adjust }) {
+export function prepare({ root, strict, added_packages, adjust }) {
   const name = (extension) => join(root, `astro.config.${extension}`);
   let extension = ["mjs", "js", "ts", "mts"].find((end) => existsSync(name(end)));
   if (!extension) writeFileSync(name((extension = "mjs")), "export default {};");
@@ -19,7 +19,7 @@ export function prepare({ root, added_packages, adjust }) {
   const wrapper = readFileSync(new URL("config-wrapper.mjs", import.meta.url), "utf8")
     .replace("OWN_CONFIG", `./astro.config.own.${extension}`)
     .replace("ADAPTER_IMPORT", usesNode ? 'import node from "@astrojs/node"' : "const node = null")
-    .replace("OPTIONS", JSON.stringify({ facts: FACTS }));
+    .replace("OPTIONS", JSON.stringify({ facts: FACTS, strict }));
   writeFileSync(name("mjs"), `// @ts-nocheck\n${wrapper}`);
   if (isReplaced) adjust("config", "served with Astro's Node adapter in place of the app's own");
 }

@@ -1,3 +1,3 @@
 ARG STATIC_IMAGE
 FROM ${STATIC_IMAGE}
-COPY *.mjs /opt/appyard/
+COPY *.mjs *.cjs /opt/appyard/

@@ -2,10 +2,26 @@
 import { writeFileSync } from "node:fs";
 import own from "OWN_CONFIG";
 
+/** Leaves out the work that only a deployment needs. */
+function takeShortcuts(config, major) {
+  if (major >= 16) Object.assign(config.experimental, { turbopackMinify: false, turbopackFileSystemCacheForBuild: false });
+  // From 16 on, a webpack function that the app doesn't have is an error.
+  const own = config.webpack;
+  if (major >= 16 && !own) return;
+  config.webpack = (given, context) => {
+    const made = own ? own(given, context) : given;
+    made.optimization.minimize = false;
+    made.cache = false;
+    made.devtool &&= "cheap-module-source-map";
+    made.plugins = made.plugins.filter((plugin) => plugin?.constructor.name !== "TraceEntryPointsPlugin");
+    return made;
+  };
+}
+
 export default async function config(...args) {
   const loaded = own?.default ?? own;
   const config = { ...(await (typeof loaded === "function" ? loaded(...args) : loaded)) };
-  const { checks, cpus, major, facts } = OPTIONS;
+  const { checks, strict, cpus, major, facts } = OPTIONS;
   if (!checks) {
     config.typescript = { ...config.typescript, ignoreBuildErrors: true };
     if (major < 16) config.eslint = { ...config.eslint, ignoreDuringBuilds: true };
@@ -17,7 +33,9 @@ export default async function config(...args) {
   // Tracing files for deployment takes seconds, and `next start` has no use for it.
   if (config.output === "standalone") delete config.output;
   if (major < 15) config.outputFileTracing = false;
+  else config.outputFileTracingExcludes = { "*": ["**/*"] };
   config.productionBrowserSourceMaps = true;
+  if (!strict) takeShortcuts(config, major);
   const { output, distDir, basePath } = config;
   writeFileSync(facts, JSON.stringify({ output, distDir, basePath }));
   return config;

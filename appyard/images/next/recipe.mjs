@@ -6,12 +6,12 @@ const FACTS = "/tmp/appyard-next.json";
 
 export const env = { NEXT_TELEMETRY_DISABLED: "1", NEXT_IGNORE_INCORRECT_LOCKFILE: "1" };
 
-export function prepare({ root, checks, cpus, adjust, installedMajor }) {
+export function prepare({ root, checks, strict, cpus, adjust, installedMajor }) {
   let extension = ["js", "mjs", "ts", "mts"].find((end) => existsSync(join(root, `next.config.${end}`)));
   if (!extension) writeFileSync(join(root, `next.config.${(extension = "mjs")}`), "export default {};");
   renameSync(join(root, `next.config.${extension}`), join(root, `next.config.own.${extension}`));
 
-  const options = { checks, cpus, major: installedMajor("next"), facts: FACTS };
+  const options = { checks, strict, cpus, major: installedMajor("next"), facts: FACTS };
   const wrapper = readFileSync(new URL("config-wrapper.mjs", import.meta.url), "utf8")
     .replace("OWN_CONFIG", `./next.config.own.${extension}`)
     .replace("OPTIONS", JSON.stringify(options));

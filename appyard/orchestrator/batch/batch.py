@@ -98,7 +98,8 @@ class Batch:
         outcome = await station.attempt(app, draft, partial(_tell_stage, tell, app.id))
         job.attempts += 1
         is_doubtful = outcome.ran_short and job.had_company
-        if outcome.ran_short and not job.had_company and await station.is_overloaded():
+        is_blamed = outcome.ran_short and outcome.result.status != "unsupported"
+        if is_blamed and not job.had_company and await station.is_overloaded():
             outcome = _excused(outcome)
             is_doubtful = job.attempts < self._settings.attempts
         # Nothing below waits, so a lost station can't leave the app both recorded and queued.

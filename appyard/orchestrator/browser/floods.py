@@ -14,7 +14,7 @@ _MESSAGE_COST = 4096
 """In bytes, on top of its length."""
 _BURST = 2000 * _MESSAGE_COST
 _PER_SECOND = 200 * _MESSAGE_COST
-_FLOOD = 20_000 * _MESSAGE_COST
+_FLOOD = 5000 * _MESSAGE_COST
 
 
 @dataclass

@@ -35,7 +35,10 @@ function npmVariables(cwd) {
 function environment(cwd) {
   const bins = [];
   for (let folder = cwd; folder !== "/"; folder = dirname(folder)) bins.push(join(folder, "node_modules/.bin"));
-  return { ...process.env, ...npmVariables(cwd), ...recipe.env, ...app.env, PATH: [...bins, process.env.PATH].join(":") };
+  const env = { ...process.env, ...npmVariables(cwd), ...recipe.env, ...app.env };
+  // Bundlers make much short-lived garbage, which a larger nursery collects less often.
+  const NODE_OPTIONS = `--max-semi-space-size=64 ${recipe.env.NODE_OPTIONS ?? ""} ${app.env.NODE_OPTIONS ?? ""}`.trim();
+  return { ...env, NODE_OPTIONS, PATH: [...bins, process.env.PATH].join(":") };
 }
 
 const runIn = (cwd, command, limits) => run(command, { cwd, env: environment(cwd), ...limits });

@@ -16,7 +16,7 @@ function fromCgroup(...places) {
 const KILLS = /^oom_kill (\d+)/m;
 const REFUSALS = /^max (\d+)/m;
 const memoryKills = () => fromCgroup(["memory.events", KILLS], ["memory/memory.oom_control", KILLS]);
-const refusedForks = () => fromCgroup(["pids.events", REFUSALS], ["pids/pids.events", REFUSALS]);
+export const refusedForks = () => fromCgroup(["pids.events", REFUSALS], ["pids/pids.events", REFUSALS]);
 export const cpuSeconds = () => fromCgroup(["cpu.stat", /^usage_usec (\d+)/m, 1e-6], ["cpuacct/cpuacct.usage", /(\d+)/, 1e-9]);
 
 function isFull(folder) {

@@ -1,7 +1,7 @@
 // The app's processes: each in a group of its own, with a deadline and a bounded log.
 import { spawn } from "node:child_process";
 import { constants } from "node:os";
-import { cpuSeconds, watchLimits } from "./limits.mjs";
+import { cpuSeconds, refusedForks, watchLimits } from "./limits.mjs";
 
 const LOG_BYTES = Number(process.env.APPYARD_LOG_BYTES);
 
@@ -62,6 +62,9 @@ export function start(command, { cwd, env, timeout, idle, log = new Log() }) {
   const timer = timeout && setTimeout(() => ((timedOut = true), kill()), timeout * 1000);
   let wasIdle = false;
   const watcher = idle && watchForIdleness(idle, () => ((wasIdle = true), kill()));
+  // A fork bomb would otherwise spin until the deadline.
+  const refusals = refusedForks();
+  const guard = setInterval(() => refusedForks() > refusals + 20 && kill(), 500);
   for (const stream of [child.stdout, child.stderr]) stream?.on("data", (data) => log.add(data));
 
   const exited = new Promise((resolve, reject) => {
@@ -80,6 +83,7 @@ export function start(command, { cwd, env, timeout, idle, log = new Log() }) {
     child.on("exit", (code, signal) => {
       clearTimeout(timer);
       clearInterval(watcher);
+      clearInterval(guard);
       kill();
       // A process that left the group can hold the pipes open for ever.
       setTimeout(finish, 500, code, signal);
