@@ -131,7 +131,7 @@ async def test_the_gateway_leads_in_and_to_a_named_target(sandbox_of):
 
 
 async def test_a_member_shares_the_apps_localhost(yard, sandbox_of):
-    fetch = "fetch('http://localhost:3000').then(r => r.text()).then(console.log)"
+    fetch = "fetch('http://127.0.0.1:3000').then(r => r.text()).then(console.log)"
     spec = ContainerSpec(
         "member", await yard.images.ensure("base"), ["node", "-e", fetch], yard.limits()
     )

@@ -10,11 +10,12 @@ RUN NODE_EXTRA_CA_CERTS=host/ca.pem npm ci --userconfig host/npmrc --ignore-scri
 FROM ${BASE_IMAGE}
 COPY --from=bundle /src/dist /opt/appyard
 COPY recipe.mjs instrument/instrument.sh /opt/appyard/
-# One run of the instrumenter leaves V8's compiled code for all later ones.
-COPY supervisor/app.mjs /tmp/sample/
-RUN chown -R app /tmp/sample && install -d -o app /opt/appyard/compiled \
- && setpriv --reuid=app --regid=app --clear-groups sh /opt/appyard/instrument.sh /tmp/sample . served /dev/null \
- && rm -r /tmp/sample
+# Both programs start from a snapshot of their heap, in a fraction of the time.
+COPY supervisor/app.mjs instrument/sample.html /tmp/sample/
+RUN cd /opt/appyard \
+ && sh instrument.sh --build-snapshot instrument.cjs /tmp/sample . served /dev/null \
+ && node --no-warnings --snapshot-blob supervisor.blob --build-snapshot supervisor.cjs \
+ && rm -r /tmp/sample *.cjs
 # Build scripts call whichever package manager their author had. All of them mean `npm run` there.
 COPY run-script.sh /usr/local/bin/pnpm
 RUN chmod 755 /usr/local/bin/pnpm && ln -sf pnpm /usr/local/bin/yarn && ln -sf pnpm /usr/local/bin/bun

@@ -58,6 +58,9 @@ class ContainerSpec:
     limits: Limits
     user: int = APP_USER
     network: str = "none"
+    has_hosts_file: bool = True
+    """Without one, the engine skips its network set-up, which is half of a container's start.
+    There is still a namespace with only loopback, but `localhost` doesn't resolve."""
     env: Mapping[str, str] = field(default_factory=dict)
     volumes: Mapping[str, str] = field(default_factory=dict)
     """Named volumes by mount point. There is no way to ask for a bind mount."""
@@ -160,6 +163,7 @@ def _start(api: docker.APIClient, engine: Engine, name: str, spec: ContainerSpec
         environment={"HOME": "/tmp", **spec.env},
         labels=engine.labels,
         stdin_open=True,
+        network_disabled=not spec.has_hosts_file,
         host_config=host_config,
         use_config_proxy=False,
     )

@@ -91,10 +91,12 @@ async def open_namespace(
     spec = ContainerSpec(
         role="app",
         image=image,
-        command=["node", "/opt/appyard/supervisor.cjs"],
+        command=["node", "--snapshot-blob", "/opt/appyard/supervisor.blob"],
         limits=limits,
         env={"APPYARD_LOG_BYTES": str(limits.log_bytes), "NO_COLOR": "1", "DO_NOT_TRACK": "1"},
         volumes=volumes,
+        # With no packages, none of the app's code runs here. Chromium knows `localhost` by itself.
+        has_hosts_file=bool(volumes),
         read_only=["/scratch"],
         temporary=[path for path in ("/tmp", "/app") if path not in volumes],
     )

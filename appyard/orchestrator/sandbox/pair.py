@@ -63,6 +63,7 @@ async def open_sandbox(
         floods = FloodGate()
         with journal.stage("browser"):
             browser = await stack.enter_async_context(yard.driver.launch(start_chromium, floods))
+            stack.push_async_callback(server.stop)  # So that both containers go at once.
             await is_up()
             mirror = Mirror(yard.settings, yard.packages, yard.converter, journal.adjust)
             conditions = _conditions(yard.settings, server)

@@ -96,9 +96,12 @@ class Server:
     async def log(self) -> str:
         return await self.namespace.supervisor.ask(_TEXT, "server_log")
 
-    async def keep_log(self) -> None:
-        with anyio.move_on_after(2, shield=True), suppress(HarnessFault):
-            self.journal.log(log_name("server", self.builder.mode), await self.log())
+    async def stop(self) -> None:
+        """Keeps the log and tells the container to exit, without waiting for that."""
+        with anyio.CancelScope(shield=True):
+            with anyio.move_on_after(2), suppress(HarnessFault):
+                self.journal.log(log_name("server", self.builder.mode), await self.log())
+            await self.namespace.holder.aclose()
 
 
 @asynccontextmanager
@@ -123,5 +126,5 @@ async def open_server(
                 await installed.hand_over()
         builder = Builder(yard, namespace.supervisor, journal, app, mode, installed)
         server = Server(yard, namespace, journal, builder)
-        stack.push_async_callback(server.keep_log)
+        stack.push_async_callback(server.stop)
         yield server

@@ -1,15 +1,13 @@
-// Instruments the app's source in place. Usage: instrument.cjs FOLDER ROOT bundled|served OUTPUT
+// Instruments the app's source in place. Its arguments are FOLDER ROOT bundled|served OUTPUT.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
+import { startupSnapshot } from "node:v8";
 import { listFiles } from "../supervisor/files.mjs";
 import { COMPONENT, PAGE, SCRIPT, isBuildOutput, whyLeftOut } from "./classify.mjs";
 import { instrumentComponent, instrumentPage } from "./markup.mjs";
 import { SourceFile, applyEdits } from "./source-file.mjs";
 
-const [folder, root, kind, output] = process.argv.slice(2);
-const isBundled = kind === "bundled";
-
-function readSources() {
+function readSources(folder, root, isBundled) {
   const wanted = (path) =>
     (SCRIPT.test(path) || PAGE.test(path) || COMPONENT.test(path) || path.endsWith(".css")) &&
     !/\.d\.[cm]?ts$/.test(path) &&
@@ -24,7 +22,7 @@ function attributesRead(sources) {
 }
 
 /** Returns the offset of the first statement, if there is one. */
-function instrumentScript(file, compilesInPage) {
+function instrumentScript(file, isBundled, compilesInPage) {
   const dialect = file.path.match(/\.[cm]?(tsx?)$/)?.[1] ?? (isBundled || compilesInPage ? "any" : "js");
   const options = { dialect, sourceTypes: ["module", "script"], oldSyntax: compilesInPage };
   const done = file.instrumentRange(0, file.text.length, options);
@@ -32,39 +30,46 @@ function instrumentScript(file, compilesInPage) {
   return done?.edits.length ? done.ast.program.body.find((node) => node.start != null).start : null;
 }
 
-const sources = readSources();
-const mentions = (pattern) => sources.some(([, text]) => pattern.test(text));
-const sidecars = attributesRead(sources);
-const compilesInPage = !isBundled && mentions(/type=["']?text\/(babel|jsx)/);
-const numbers = { next: 0 };
-const excluded = [];
-const files = [];
-const scriptStarts = new Map();
+function instrument(folder, root, kind, output) {
+  const isBundled = kind === "bundled";
+  const sources = readSources(folder, root, isBundled);
+  const mentions = (pattern) => sources.some(([, text]) => pattern.test(text));
+  const sidecars = attributesRead(sources);
+  const compilesInPage = !isBundled && mentions(/type=["']?text\/(babel|jsx)/);
+  const numbers = { next: 0 };
+  const excluded = [];
+  const files = [];
+  const scriptStarts = new Map();
 
-for (const [path, text] of sources.filter(([path]) => !path.endsWith(".css"))) {
-  const leftOut = whyLeftOut(path, text);
-  if (leftOut) {
-    excluded.push({ path, ...leftOut });
-    continue;
+  for (const [path, text] of sources.filter(([path]) => !path.endsWith(".css"))) {
+    const leftOut = whyLeftOut(path, text);
+    if (leftOut) {
+      excluded.push({ path, ...leftOut });
+      continue;
+    }
+    const file = new SourceFile(path, text, numbers);
+    if (PAGE.test(path)) instrumentPage(file, sidecars);
+    else if (COMPONENT.test(path)) instrumentComponent(file, path.match(COMPONENT)[1], sidecars);
+    else scriptStarts.set(file, instrumentScript(file, isBundled, compilesInPage));
+    files.push(file);
+    excluded.push(...file.excluded);
   }
-  const file = new SourceFile(path, text, numbers);
-  if (PAGE.test(path)) instrumentPage(file, sidecars);
-  else if (COMPONENT.test(path)) instrumentComponent(file, path.match(COMPONENT)[1], sidecars);
-  else scriptStarts.set(file, instrumentScript(file, compilesInPage));
-  files.push(file);
-  excluded.push(...file.excluded);
+
+  // The host gives pages the runtime. Workers start without it, so any script that might be one
+  // brings its own.
+  if (mentions(/Worker|[?&](shared)?worker\b/) && !compilesInPage) {
+    const header = `typeof importScripts=="function"&&${MINIFIED_RUNTIME}(${numbers.next});`;
+    for (const [file, start] of scriptStarts) if (start !== null) file.edits.unshift([start, header]);
+  }
+
+  for (const file of files.filter(({ edits }) => edits.length)) {
+    writeFileSync(join(folder, file.path), applyEdits(file.text, file.edits));
+  }
+  const maps = files.map((file) => file.map).filter((map) => map.statements.length + map.functions.length);
+  const sidecarEvents = [...sidecars].map((name) => name.slice(2));
+  writeFileSync(output, JSON.stringify({ counters: numbers.next, files: maps, excluded, sidecar_events: sidecarEvents }));
 }
 
-// The host gives pages the runtime. Workers start without it, so any script that might be one
-// brings its own.
-if (mentions(/Worker|[?&](shared)?worker\b/) && !compilesInPage) {
-  const header = `typeof importScripts=="function"&&${MINIFIED_RUNTIME}(${numbers.next});`;
-  for (const [file, start] of scriptStarts) if (start !== null) file.edits.unshift([start, header]);
-}
-
-for (const file of files.filter(({ edits }) => edits.length)) {
-  writeFileSync(join(folder, file.path), applyEdits(file.text, file.edits));
-}
-const maps = files.map((file) => file.map).filter((map) => map.statements.length + map.functions.length);
-const sidecarEvents = [...sidecars].map((name) => name.slice(2));
-writeFileSync(output, JSON.stringify({ counters: numbers.next, files: maps, excluded, sidecar_events: sidecarEvents }));
+// This runs once, on a sample, as the image is built. Later runs start from the state that it left.
+instrument(...process.argv.slice(-4));
+startupSnapshot.setDeserializeMainFunction(() => instrument(...process.argv.slice(-4)));

@@ -1,6 +1,6 @@
 // The app inside this container: unpacked, instrumented, built and served, in that order.
 import { readFileSync, rmSync } from "node:fs";
-import { findPackageJSON } from "node:module";
+import { createRequire, findPackageJSON } from "node:module";
 import { dirname, join, relative } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { beginPacking, pack, unpack } from "./archives.mjs";
@@ -19,8 +19,7 @@ const RECIPE = "/opt/appyard/recipe.mjs";
 const quote = (word) => `'${word.replaceAll("'", `'\\''`)}'`;
 const serverLog = new Log();
 let app; // The plan's fields, with `root` absolute, and the environment for the app's commands.
-let recipe, ownFiles, map, site;
-let limitMet = watchLimits();
+let recipe, ownFiles, map, site, limitMet;
 
 /** What `npm run` would tell a script about its package. */
 function npmVariables(cwd) {
@@ -65,8 +64,9 @@ async function runBuild(context, limits) {
 }
 
 export const operations = {
-  async configure(settings) {
-    recipe = await import(RECIPE);
+  configure(settings) {
+    limitMet = watchLimits();
+    recipe = createRequire(RECIPE)(RECIPE);
     app = { ...settings, folder: FOLDER, root: join(FOLDER, settings.root) };
   },
 

@@ -1,5 +1,4 @@
 // Serves a folder as a static host would.
-import { createServer } from "node:http";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import sirv from "sirv";
@@ -14,7 +13,8 @@ export function createFileServer({ files, base, fallback = false }) {
   };
   const serve = sirv(files, { dev: true, extensions: ["html", "htm"], setHeaders });
 
-  return createServer((request, response) => {
+  // Imported only now, as a snapshot can't hold it.
+  return process.getBuiltinModule("node:http").createServer((request, response) => {
     // Every text file is UTF-8 by now, whatever it declares.
     const writeHead = response.writeHead.bind(response);
     response.writeHead = (status, headers = {}) => {

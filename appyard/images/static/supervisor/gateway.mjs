@@ -15,7 +15,9 @@ function adopt(socket) {
 
 export const gateway = {
   async connect({ port }) {
-    const socket = connect({ port, host: "localhost", allowHalfOpen: true });
+    const loopback = [{ address: "127.0.0.1", family: 4 }, { address: "::1", family: 6 }];
+    const lookup = (_name, _options, done) => done(null, loopback);
+    const socket = connect({ port, host: "localhost", lookup, autoSelectFamily: true, allowHalfOpen: true });
     await once(socket, "connect");
     return adopt(socket);
   },

@@ -1,11 +1,13 @@
 // The app container's main process. It holds the sandbox's network namespace, so the server can
 // restart without stranding the browser, and it exits when the host closes its stdin.
+import { startupSnapshot } from "node:v8";
 import { operations } from "./app.mjs";
 import { gateway } from "./gateway.mjs";
 import { serveRequests } from "./protocol.mjs";
 
-// A request that trips the file server must not take the sandbox down.
-process.on("uncaughtException", (error) => console.error(error));
-process.stdout.on("error", () => process.exit());
-
-serveRequests({ ...operations, ...gateway }).finally(() => process.exit());
+startupSnapshot.setDeserializeMainFunction(() => {
+  // A request that trips the file server must not take the sandbox down.
+  process.on("uncaughtException", (error) => console.error(error));
+  process.stdout.on("error", () => process.exit());
+  serveRequests({ ...operations, ...gateway }).finally(() => process.exit());
+});

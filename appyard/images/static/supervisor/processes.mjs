@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { constants } from "node:os";
 import { cpuSeconds, refusedForks, watchLimits } from "./limits.mjs";
 
-const LOG_BYTES = Number(process.env.APPYARD_LOG_BYTES);
+const logBytes = () => Number(process.env.APPYARD_LOG_BYTES);
 
 /** Keeps the end of what it is given. */
 export class Log {
@@ -13,19 +13,19 @@ export class Log {
   #total = 0;
 
   get isFlood() {
-    return this.#total > 10 * LOG_BYTES;
+    return this.#total > 10 * logBytes();
   }
 
   add(data) {
     this.#chunks.push(Buffer.from(data));
     this.#size += this.#chunks.at(-1).length;
     this.#total += this.#chunks.at(-1).length;
-    if (this.#size > 2 * LOG_BYTES) this.#trim();
+    if (this.#size > 2 * logBytes()) this.#trim();
   }
 
   #trim() {
-    this.#isCut ||= this.#size > LOG_BYTES;
-    this.#chunks = [Buffer.concat(this.#chunks).subarray(-LOG_BYTES)];
+    this.#isCut ||= this.#size > logBytes();
+    this.#chunks = [Buffer.concat(this.#chunks).subarray(-logBytes())];
     this.#size = this.#chunks[0].length;
   }
 
