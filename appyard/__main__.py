@@ -2,4 +2,5 @@
 
 from .orchestrator.cli import main
 
-main(prog_name="appyard")
+if __name__ == "__main__":
+    main(prog_name="appyard")

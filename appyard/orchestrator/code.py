@@ -20,6 +20,8 @@ _NAMED_LISTENER = re.compile(
     r"""\bon[a-z]+=\\?"[^"]*"|\bon[A-Z]\w+=\{\w+\}|addEventListener\(\s*.\w+.\s*,\s*\w+\s*\)"""
 )
 _MAX_DEPTH = 5
+_CONTEXT_LINES = 3
+_MAX_LINE = 240
 
 STATEMENTS_AT_MOST = 0.2
 """What unrun statements add to a promise: less than the most distant unrun function does."""
@@ -103,6 +105,18 @@ class Code:
 
     def unrun_functions(self) -> int:
         return len(self._bodies.keys() - self.ran)
+
+    def unrun_listing(self, ran: set[int]) -> list[str]:
+        """Each unrun statement's line, marked with `>`, and the lines around it."""
+        listing = []
+        for file in self.map.files:
+            lines = self.lines(file.path)
+            unrun = {s.loc.start.line for s in file.statements if s.counter not in ran}
+            near = {n + d for n in unrun for d in range(-_CONTEXT_LINES, _CONTEXT_LINES + 1)}
+            for n in sorted(near & set(range(1, len(lines) + 1))):
+                listing += [] if n - 1 in near and n > 1 else [f"--- {file.path}:{n}"]
+                listing.append(f"{'>' if n in unrun else ' '} {lines[n - 1].strip()[:_MAX_LINE]}")
+        return listing
 
     def has_new_statement(self, counters: Iterable[int]) -> bool:
         return any(c in self._statements and c not in self.ran for c in counters)

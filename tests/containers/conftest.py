@@ -10,8 +10,10 @@ from support import Evidence, write
 
 from appyard.orchestrator.batch.explorers import Explorers
 from appyard.orchestrator.batch.pipeline import Evaluation
+from appyard.orchestrator.browser.floods import FloodGate
+from appyard.orchestrator.engine.container import ContainerSpec, open_container
 from appyard.orchestrator.intake.find import find_apps
-from appyard.orchestrator.intake.source import read_source
+from appyard.orchestrator.intake.source import Source, read_source
 from appyard.orchestrator.records.actions import ACTION
 from appyard.orchestrator.records.app import Overrides
 from appyard.orchestrator.records.run_folder import RunFolder
@@ -55,7 +57,7 @@ def evaluate(prepare):
         actions = None if script is None else [ACTION.validate_python(a) for a in script]
         explorers = Explorers.of(yard.settings, actions)
         await explorers.check()
-        outcome = await Evaluation(yard, app, folder, explorers, lambda _: None).run()
+        outcome = await Evaluation(yard, app, folder, Journal()).run(explorers)
         folder.write_record("result.json", outcome.result)
         return Evidence(folder)
 
@@ -73,3 +75,34 @@ def sandbox_of(prepare):
             yield sandbox
 
     return sandbox_of
+
+
+@pytest.fixture
+def own_browser(yard):
+    """A person's browser, which has a copy of `folder` at /tmp/disk, or else the host's network."""
+
+    @asynccontextmanager
+    async def own_browser(folder=None, **options):
+        files = (path for path in (folder.rglob("*") if folder else ()) if path.is_file())
+        archive = Source({f"disk/{p.relative_to(folder)}": p.read_bytes() for p in files}).archive()
+        unpack = f'head -c {len(archive)} | tar -xC /tmp && exec sh /opt/appyard/launch.sh "$@"'
+        image, network = await yard.images.ensure("browser"), "none" if folder else "host"
+
+        @asynccontextmanager
+        async def start(arguments):
+            command = ["sh", "-c", unpack, "sh", *arguments]
+            spec = ContainerSpec("own", image, command, yard.limits(), network=network)
+            async with open_container(yard.engine, spec) as container:
+                await container.send(archive)
+                yield container
+
+        async with yard.driver.launch(start, FloodGate()) as browser:
+            page, problems = await browser.new_page(**options), []
+            page.on("pageerror", problems.append)
+            page.on(
+                "console", lambda message: message.type == "error" and problems.append(message.text)
+            )
+            yield page
+            assert problems == []
+
+    return own_browser

@@ -66,6 +66,13 @@ class Recorder:
         is_real_time = self._session.site.conditions.clock_start is None
         return Turn(step.step, seen, seen.view, state.id, is_progress, is_real_time)
 
+    async def counts_now(self) -> Counter[int]:
+        """With what has run since the last step, which the next one will record."""
+        return self._counts + Counter(await self._session.unrecorded_counts())
+
+    async def coverage_now(self) -> Coverage | None:
+        return self.code.map.tally(await self.counts_now()) if self.code else None
+
     def _count(self, counts: dict[int, int]) -> Gain | None:
         if not self.code:
             return None

@@ -3,12 +3,14 @@
 import re
 from dataclasses import dataclass, replace
 from itertools import zip_longest
+from typing import Self
 
 from ..explore.explorer import Explorer, ScriptExplorer
 from ..records.actions import Skip
-from ..records.faults import AppFault
+from ..records.faults import AppFault, InputError
 from ..records.result import Conditions, Difference, Mode, Verification
 from ..records.run_folder import AppFolder
+from ..records.settings import Settings
 from ..records.trace import Observation, PageError, State, Step
 from ..sandbox.journal import Journal
 from ..sandbox.pair import open_sandbox
@@ -27,19 +29,32 @@ class Recording:
     states: list[State]
     conditions: Conditions
 
+    @classmethod
+    def of(cls, folder: AppFolder) -> Self:
+        if not (result := folder.result()).conditions:
+            raise InputError(f"{result.id} has no trace to replay: {result.reason}")
+        return cls(folder, folder.trace(), folder.graph().states, result.conditions)
+
+    def under_same_conditions(self, settings: Settings) -> Settings:
+        seed, start = self.conditions.seed, self.conditions.clock_start
+        return settings.model_copy(
+            update={"seed": seed, "clock_start": start, "real_time": start is None}
+        )
+
+
+def patience_for(step: Step) -> float:
+    return ScriptExplorer.patience if step.outcome == "done" else Explorer.patience
+
 
 async def replay(yard: Yard, app: Prepared, mode: Mode, recording: Recording) -> Difference | None:
-    seed, start = recording.conditions.seed, recording.conditions.clock_start
-    same = {"seed": seed, "clock_start": start, "real_time": start is None}
-    yard = replace(yard, settings=yard.settings.model_copy(update=same))
+    yard = replace(yard, settings=recording.under_same_conditions(yard.settings))
     try:
         async with open_sandbox(yard, app, mode, Journal(), recording.trace[0].cuts) as sandbox:
             for step in recording.trace:
-                patience = ScriptExplorer.patience if step.outcome == "done" else Explorer.patience
                 seen = sandbox.opening
                 if step.step:
-                    seen = await sandbox.session.perform(step.action, patience, step.cuts)
-                if difference := _compare(step, seen, recording):
+                    seen = await sandbox.session.perform(step.action, patience_for(step), step.cuts)
+                if difference := compare(step, seen, recording):
                     return difference
     except AppFault as fault:
         return Difference(step=0, what="outcome", detail=str(fault))
@@ -68,7 +83,7 @@ async def hangs_only_with_counters(yard: Yard, app: Prepared, recording: Recordi
     return difference is not None and (difference.step, difference.what) == (first, "outcome")
 
 
-def _compare(step: Step, seen: Observation, recording: Recording) -> Difference | None:
+def compare(step: Step, seen: Observation, recording: Recording) -> Difference | None:
     if seen.outcome != step.outcome and not isinstance(step.action, Skip):
         detail = f"was {step.outcome}, and now is {seen.outcome}: {seen.detail or step.detail}"
         return Difference(step=step.step, what="outcome", detail=detail)

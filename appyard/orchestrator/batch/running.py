@@ -37,6 +37,14 @@ class Run:
     apps: Sequence[App]
     ledger: Ledger
 
+    def continued_info(self) -> RunInfo:
+        """This command's, with the start and the paths of the earlier ones in the folder."""
+        if not (self.folder.path / RUN_FILE).exists():
+            return self.info
+        earlier = self.folder.info()
+        paths = list(dict.fromkeys([*earlier.paths, *self.info.paths]))
+        return self.info.model_copy(update={"paths": paths, "started": earlier.started})
+
     async def evaluate(self, watch: Tell, finished: Callable[[Result], None]) -> None:
         """Calls `finished` once for each app, reused ones first."""
         assignment, events = self.ledger.assignment, self.folder.events
@@ -49,11 +57,7 @@ class Run:
 
         await Explorers.of(assignment.settings, assignment.script).check()
         with self.folder.claim():
-            info = self.info
-            if (self.folder.path / RUN_FILE).exists():
-                earlier = self.folder.info()
-                paths = list(dict.fromkeys([*earlier.paths, *info.paths]))
-                info = info.model_copy(update={"paths": paths, "started": earlier.started})
+            info = self.continued_info()
             to_do = self.ledger.resume(self.apps, finished, tell)
             self.folder.write_info(info)
             counts = {"apps": len(self.apps), "reused": len(self.apps) - len(to_do)}

@@ -45,6 +45,9 @@ class Counters:
                         totals[counter] = total
                         self._risen[counter] = self._risen.get(counter, 0) + rise
 
+    def peek(self) -> dict[int, int]:
+        return dict(self._risen)
+
     def take(self) -> dict[int, int]:
         """How far each counter has risen since the last call."""
         risen, self._risen = self._risen, {}

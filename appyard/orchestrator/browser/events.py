@@ -1,6 +1,7 @@
 """What the browser reports by itself: errors, console output, dialogs and requests."""
 
 import re
+from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractContextManager, suppress
 from typing import TypeVar
@@ -32,6 +33,7 @@ _PLACE_PREFIX = "__appyard__ error at "
 _CHOOSER_PREFIX = "__appyard__ file chooser:"
 _MAX_PER_STEP = 50
 _MAX_TEXT = 2000
+_LOGGED = 200
 _ENDLESS = ("eventsource", "websocket", "media")
 
 
@@ -49,6 +51,8 @@ class Listener:
         self.action = BaseAction()
         """The action under way, which says how to answer dialogs."""
         self.requests = 0
+        self.request_log: deque[str] = deque(maxlen=_LOGGED)
+        self.console_log: deque[str] = deque(maxlen=_LOGGED)
         self._locate = locate
         self._place = ""
         self._errors: list[tuple[str, list[Frame]]] = []
@@ -93,8 +97,10 @@ class Listener:
             self._place = _clip(message.text)
         elif message.text.startswith(_CHOOSER_PREFIX):
             _note(self._events.file_choosers, _clip(message.text.removeprefix(_CHOOSER_PREFIX)))
-        elif message.type == "error" and not message.text.startswith("Failed to load resource"):
-            _note(self._events.console, _clip(message.text))
+        elif not message.text.startswith("Failed to load resource"):
+            self.console_log.append(_clip(f"{message.type}: {message.text}"))
+            if message.type == "error":
+                _note(self._events.console, _clip(message.text))
 
     def _on_error(self, reported: WebError) -> None:
         error = reported.error
@@ -125,6 +131,9 @@ class Listener:
             self._pending.add(request)
 
     def _on_response(self, response: Response) -> None:
+        self.request_log.append(
+            _clip(f"{response.status} {response.request.method} {response.url}")
+        )
         if response.status >= 400:
             self._note_failure(response.request, status=response.status)
 
@@ -134,6 +143,7 @@ class Listener:
     def _on_failed(self, request: Request) -> None:
         self._pending.discard(request)
         if request.failure != "net::ERR_ABORTED":
+            self.request_log.append(_clip(f"--- {request.method} {request.url} {request.failure}"))
             self._note_failure(request, error=request.failure)
 
     def _note_failure(

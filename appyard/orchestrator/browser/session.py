@@ -1,6 +1,7 @@
 """One visit to an app: a browser context, its pages, and what each action does to them."""
 
 import base64
+import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -61,7 +62,7 @@ class Session:
         self._counters = Counters(site.coverage_map.counters if site.coverage_map else 0)
         self._observer = Observer(self._counters)
         self._real_time = site.conditions.clock_start is None
-        self._listener = Listener(context, self._counters, site.locate)
+        self.listener = Listener(context, self._counters, site.locate)
         self._devtools: dict[Page, CDPSession] = {}
         self._has_canvas = False
         self._crashed: set[Page] = set()
@@ -104,15 +105,21 @@ class Session:
         return self._context.pages[-1]
 
     async def perform(
-        self, action: Action, patience: float = 2, cuts: Sequence[int] = ()
+        self,
+        action: Action,
+        patience: float = 2,
+        cuts: Sequence[int] = (),
+        *,
+        is_done: bool = False,
     ) -> Observation:
         """Does the action, lets the page settle, and looks at it. Always returns by a deadline.
 
-        `cuts` are those of a recorded step, to pass time as it did.
+        `cuts` are those of a recorded step, to pass time as it did. `is_done` says that a person
+        has done the action already, so it only looks.
         """
         self._observer.cuts, self._observer.given_cuts = [], cuts
-        self._listener.action = action
-        before = self._listener.requests, len(self._context.pages)
+        self.listener.action = action
+        before = self.listener.requests, len(self._context.pages)
         is_load = isinstance(action, Navigate)
         allowed = self._settings.load_timeout if is_load else self._settings.step_timeout
         outcome: Outcome = "done"
@@ -124,10 +131,11 @@ class Session:
         allowed *= len(action.fields) if isinstance(action, FillForm) else 1
         with self._outside.deadline(allowed + (0 if is_load else patience)):
             try:
-                target = await self._do(action, patience)
+                target = None if is_done else await self._do(action, patience)
             except (NotPerformed, Error) as error:
                 outcome, detail = "not_performed", str(error).splitlines()[0]
-            view = await self._look(action.ms if isinstance(action, Wait) else STEP_MS)
+            ms = action.ms if isinstance(action, Wait) else STEP_MS
+            view = await self._look(0 if is_done else ms)
         self._outside.check()
         self._has_canvas = view.has_canvas if view else self._has_canvas
         if self._crashed:
@@ -136,8 +144,8 @@ class Session:
             outcome = "hung"
             detail = f"the page did not respond for {allowed:g} s, as in an endless loop"
             view = await self._interrupt()
-        events = await self._listener.take()
-        is_quiet = before == (self._listener.requests, len(self._context.pages))
+        events = await self.listener.take()
+        is_quiet = before == (self.listener.requests, len(self._context.pages))
         is_quiet = is_quiet and events == Events() and not self._observer.has_changed
         return Observation(
             outcome=outcome,
@@ -159,9 +167,36 @@ class Session:
             await anyio.sleep(min(ms, _MAX_WORKER_WAIT_MS) / 1000)
         return None
 
+    async def glance(self) -> View | None:
+        """The page as it is, between steps."""
+        with self._outside.deadline(self._settings.step_timeout):
+            return await self._look(0)
+        return None
+
+    async def let_pass(self, ms: int) -> None:
+        """Moves our clock between steps."""
+        if not self._real_time:
+            with anyio.move_on_after(self._settings.step_timeout), suppress(Error, IndexError):
+                await self.page.evaluate("ms => globalThis.__appyard__?.pass(ms)", ms)
+
+    async def unrecorded_counts(self) -> dict[int, int]:
+        for page in self._context.pages:
+            await self._observer.collect_counts(page)
+        return self._counters.peek()
+
+    async def evaluate(self, code: str) -> str:
+        """The value as JSON, or what went wrong."""
+        with anyio.move_on_after(self._settings.step_timeout):
+            try:
+                return json.dumps(await self.page.evaluate(code), ensure_ascii=False, default=str)
+            except (Error, ValueError) as error:
+                return str(error).splitlines()[0].removeprefix("Page.evaluate: ")
+        await self._interrupt()
+        return "It gave no value in time, and was stopped."
+
     async def screenshot(self) -> bytes | None:
         """A JPEG of the viewport, or None if the page won't draw."""
-        with anyio.move_on_after(self._settings.step_timeout), suppress(Error):
+        with anyio.move_on_after(self._settings.step_timeout), suppress(Error, IndexError):
             devtools = await self.devtools()
             shot = await devtools.send("Page.captureScreenshot", {"format": "jpeg", "quality": 70})
             return base64.b64decode(shot["data"])
@@ -194,7 +229,7 @@ class Session:
         """Looks again while the page is navigating or waiting for requests."""
         rounds = 0
         # Answers come before time passes, so that their order doesn't depend on the machine.
-        await self._listener.requests_end(self._outside.deadline(_REQUEST_WAIT))
+        await self.listener.requests_end(self._outside.deadline(_REQUEST_WAIT))
         while not self._crashed:
             self.check_browser()
             if not self._context.pages:
@@ -207,7 +242,7 @@ class Session:
                 continue
             rounds, ms = rounds + 1, STEP_MS
             deadline = self._outside.deadline(_REQUEST_WAIT)
-            was_loading = rounds <= 3 and await self._listener.requests_end(deadline)
+            was_loading = rounds <= 3 and await self.listener.requests_end(deadline)
             if not was_loading and page in self._context.pages[-1:]:
                 for other in self._context.pages[:-1]:
                     await self._observer.collect_counts(other)

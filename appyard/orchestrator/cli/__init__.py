@@ -10,12 +10,15 @@ from ..records.faults import AppyardError, InputError
 from .agree import agree
 from .clean import clean
 from .criteria import criteria
+from .debug import debug
 from .detect import detect
 from .doctor import doctor
 from .images import images
 from .leaderboard import leaderboard
+from .mcp import mcp
 from .merge import merge
 from .replay import replay
+from .report import report
 from .run import run
 from .score import score
 from .status import status
@@ -36,6 +39,9 @@ class _Commands(click.Group):
     commands=[
         run,
         status,
+        report,
+        debug,
+        mcp,
         merge,
         detect,
         replay,

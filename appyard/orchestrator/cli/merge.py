@@ -7,6 +7,7 @@ import click
 
 from ..batch.merge import merge as merge_runs
 from ..records.run_folder import RunFolder
+from .report import renew_report
 from .terminal import say
 
 
@@ -24,3 +25,4 @@ def merge(runs: Sequence[Path], out: Path) -> None:
     for warning in merge_runs([RunFolder(run) for run in runs], RunFolder(out)):
         say(warning)
     say(f"{out} holds the results of {len(RunFolder(out).app_ids())} apps.")
+    renew_report(RunFolder(out))

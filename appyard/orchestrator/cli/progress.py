@@ -1,5 +1,6 @@
 """A run's live progress, on stderr."""
 
+import sys
 from datetime import UTC, datetime
 
 import click
@@ -32,7 +33,7 @@ class Progress:
 
     def __init__(self, *, as_json: bool, names_stations: bool) -> None:
         self.summary = Summary()
-        self._as_json = as_json
+        self._json_out = sys.stdout if as_json else None
         self._names_stations = names_stations
         self._pace = Pace()
         self._console = console(stderr=True)
@@ -68,8 +69,8 @@ class Progress:
 
     def finished(self, result: Result) -> None:
         self.summary.add(result)
-        if self._as_json:
-            click.echo(result.model_dump_json(ensure_ascii=True))
+        if self._json_out:
+            click.echo(result.model_dump_json(ensure_ascii=True), self._json_out)
 
     def _pace_now(self) -> str:
         now = datetime.now(UTC)

@@ -1,6 +1,5 @@
 """`appyard replay`."""
 
-import difflib
 import sys
 from pathlib import Path
 
@@ -41,18 +40,10 @@ class _Line(Record):
 def replay(run: Path, app_id: str, moved: Path | None, plain: bool, as_json: bool) -> None:
     """Repeat an app's trace, and report the first step that differs. Exits with 1 if one does."""
     folder = RunFolder(run)
-    info, ids = folder.info(), folder.app_ids()
-    if app_id not in ids:
-        close = difflib.get_close_matches(app_id, ids, n=1, cutoff=0.3)
-        hint = f"; did you mean {close[0]}?" if close else ""
-        raise InputError(f"{run} has no finished app {app_id}{hint}")
-    evidence = folder.app(app_id)
-    result = evidence.result()
-    if not result.conditions:
-        raise InputError(f"{app_id} has no trace to replay: {result.reason}")
-    recording = Recording(evidence, evidence.trace(), evidence.graph().states, result.conditions)
+    info, evidence = folder.info(), folder.finished_app(app_id)
+    result, recording = evidence.result(), Recording.of(evidence)
     mode: Mode = "black_box" if plain else result.mode
-    settings = load_settings(strict_build=info.strict_build, live_assets=info.live_assets)
+    settings = evidence.inputs().restore(load_settings())
     with find_apps([moved] if moved else info.paths, None if moved else info.layout) as apps:
         found = [app for app in apps if app.id == app_id or (moved and len(apps) == 1)]
         if not found:

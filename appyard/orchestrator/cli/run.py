@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any, get_args
 
@@ -16,6 +17,7 @@ from ..records.faults import InputError, Stopped
 from ..records.settings import ExplorerName, Settings, load_settings
 from .leaderboard import print_board
 from .progress import Progress
+from .report import renew_report
 from .score import judge_run
 from .signals import until_signal
 from .terminal import (
@@ -70,7 +72,7 @@ def run(paths: Sequence[str], as_json: bool, **flags: Any) -> None:
     progress = Progress(as_json=as_json, names_stations=bool(settings.ray))
     with find_apps(places, settings.layout) as apps:
         planned = plan_run(places, apps, settings)
-        with progress.live:
+        with progress.live, redirect_stdout(sys.stderr):  # Ray prints its warnings.
             stopped = anyio.run(_run, planned, settings, progress)
 
     out, statuses = planned.folder.path, progress.summary.statuses
@@ -91,6 +93,7 @@ def run(paths: Sequence[str], as_json: bool, **flags: Any) -> None:
         print_board(board, console(stderr=as_json))
         for note in board.notes:
             say(note)
+    renew_report(planned.folder)
     sys.exit(not is_whole)
 
 

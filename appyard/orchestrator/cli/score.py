@@ -13,6 +13,7 @@ from ..records.faults import InputError
 from ..records.run_folder import RunFolder
 from ..records.score import Score
 from ..records.settings import Settings, load_settings
+from .report import renew_report
 from .signals import until_signal
 from .terminal import INTERRUPTED, effort_option, json_option, say
 
@@ -43,7 +44,9 @@ def score(run: Path, dry_run: bool, as_json: bool, **flags: Any) -> None:
         _print_estimate(scoring, settings, as_json=as_json)
         return
 
-    sys.exit(not judge_run(scoring, settings, as_json=as_json))
+    is_whole = judge_run(scoring, settings, as_json=as_json)
+    renew_report(scoring.run)
+    sys.exit(not is_whole)
 
 
 def judge_run(scoring: "Scoring", settings: Settings, *, as_json: bool) -> bool:

@@ -6,16 +6,11 @@ from statistics import median
 
 from rich.console import Console
 
-from ..records.coverage import Tally
 from ..records.faults import Status
 from ..records.result import Result
 from .terminal import STATUS_STYLES, table, text
 
 _MOST_ROWS = 60
-
-
-def _share(tally: Tally | None) -> float | None:
-    return tally.covered / tally.total if tally and tally.total else None
 
 
 def _percent(share: float | None) -> str:
@@ -39,7 +34,7 @@ class Summary:
             self._listed.append(result)
         if result.reason:
             self._remarks.append(f"{result.id}: {result.reason}")
-        if result.coverage and (share := _share(result.coverage.functions)) is not None:
+        if result.coverage and (share := result.coverage.functions.share) is not None:
             self._shares.append(share)
         if checked := result.verification:
             self._verdicts[checked.verdict] += 1
@@ -85,8 +80,8 @@ class Summary:
                 text(
                     "ok, black box" if is_black_box else result.status, STATUS_STYLES[result.status]
                 ),
-                _percent(_share(coverage.functions if coverage else None)),
-                _percent(_share(coverage.statements if coverage else None)),
+                _percent(coverage.functions.share if coverage else None),
+                _percent(coverage.statements.share if coverage else None),
                 str(result.states),
                 str(len(result.findings)),
                 f"{result.seconds:.1f}",

@@ -71,13 +71,14 @@ class Engine:
         self.address = address
         self.facts = facts
         self.run_id = run_id
+        self.prefix = f"appyard-{run_id}-"
         self.labels = {RUN_LABEL: self.run_id, OWNER_LABEL: owner_of(os.getpid())}
         self._api_version = api_version
         # Our own limiter, so that teardown never queues behind other users of threads.
         self._threads = anyio.CapacityLimiter(256)
 
     def new_name(self, role: str) -> str:
-        return f"appyard-{self.run_id}-{role}-{secrets.token_hex(3)}"
+        return f"{self.prefix}{role}-{secrets.token_hex(3)}"
 
     def client(self, timeout: int = 120) -> docker.APIClient:
         """A client for one thread: docker-py's are not safe to share."""

@@ -6,7 +6,7 @@ import struct
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
 import anyio
 import docker
@@ -115,10 +115,7 @@ async def open_container(engine: Engine, spec: ContainerSpec) -> AsyncIterator[C
     name = engine.new_name(spec.role)
     try:
         attached = await engine.call(lambda api: _start(api, engine, name, spec))
-        kind = UNIXSocketStream if attached.family == socket.AF_UNIX else SocketStream
-        with anyio.CancelScope(shield=True):
-            stream = await kind.from_socket(attached)
-        async with Container(name, stream, spec.limits.log_bytes) as container:
+        async with Container(name, await as_stream(attached), spec.limits.log_bytes) as container:
             yield container
     finally:
         with anyio.CancelScope(shield=True), suppress(HarnessFault):
@@ -149,7 +146,10 @@ def _start(api: docker.APIClient, engine: Engine, name: str, spec: ContainerSpec
         tmpfs=dict.fromkeys(spec.temporary, f"{owned},size={limits.disk}m"),
         mounts=[
             docker.types.Mount(
-                path, volume, read_only=path in spec.read_only, no_copy=path in spec.read_only
+                path,
+                volume,
+                read_only=path in spec.read_only,
+                no_copy=volume.startswith(engine.prefix),
             )
             for path, volume in spec.volumes.items()
         ],
@@ -167,7 +167,9 @@ def _start(api: docker.APIClient, engine: Engine, name: str, spec: ContainerSpec
         host_config=host_config,
         use_config_proxy=False,
     )
-    attached = _attach(api, name)
+    attached = own_socket(
+        api.attach_socket(name, params={"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1})
+    )
     try:
         api.start(name)
     except BaseException:
@@ -176,9 +178,15 @@ def _start(api: docker.APIClient, engine: Engine, name: str, spec: ContainerSpec
     return attached
 
 
-def _attach(api: docker.APIClient, name: str) -> socket.socket:
+async def as_stream(attached: socket.socket) -> ByteStream:
+    kind = UNIXSocketStream if attached.family == socket.AF_UNIX else SocketStream
+    with anyio.CancelScope(shield=True):
+        stream: ByteStream = await kind.from_socket(attached)
+    return stream
+
+
+def own_socket(raw: Any) -> socket.socket:
     """A socket that is ours alone, so that closing it is what the engine sees."""
-    raw = api.attach_socket(name, params={"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1})
     shared: socket.socket = raw._sock
     ours = socket.socket(fileno=socket.dup(shared.fileno()))
     raw._response.close()

@@ -109,7 +109,7 @@ def _entry(
         scores=scores,
         method=method,
         deployed={"ok": True, "app_failed": False}.get(result.status),
-        coverage=functions.covered / functions.total if functions and functions.total else None,
+        coverage=functions.share if functions else None,
         is_flagged=bool(score and score.addresses_judge),
     )
 

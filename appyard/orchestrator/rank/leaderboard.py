@@ -9,6 +9,7 @@ import numpy as np
 
 from ..records.base import Record
 from ..records.faults import InputError
+from ..records.result import MODEL_FREE
 from ..records.score import COMPONENTS, Component
 from .entries import Entry, Method
 from .standardise import Array, gaps_allowed, ranks, scale_of, totals, z_scores
@@ -198,8 +199,6 @@ def _notes(
         notes.append(f"{missing} apps have no score, through no fault of theirs, and don't count.")
     if flagged := sum(standing.flagged for standing in standings):
         notes.append(f"{flagged} apps have text that addresses the judge. See their score.json.")
-    if plain := sorted(
-        {str(m.explorer) for m in methods if m.explorer and m.explorer[:3] != "llm"}
-    ):
+    if plain := sorted({m.explorer for m in methods if m.explorer in MODEL_FREE}):
         notes.append(f"The evidence comes from an explorer with no model: {', '.join(plain)}.")
     return notes

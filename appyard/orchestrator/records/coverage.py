@@ -18,6 +18,10 @@ class Tally(Record):
     covered: int
     total: int
 
+    @property
+    def share(self) -> float | None:
+        return self.covered / self.total if self.total else None
+
 
 class Coverage(Record):
     functions: Tally

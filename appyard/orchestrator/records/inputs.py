@@ -70,6 +70,13 @@ class Inputs(Record):
             images=images,
         )
 
+    def restore(self, settings: Settings) -> Settings:
+        """Takes these for all that shapes a sandbox, unless the user has set it."""
+        kept = {name: self.settings.get(name) for name in ("strict_build", "live_assets")}
+        kept |= {name: type(getattr(settings, name))(limit) for name, limit in self.limits.items()}
+        given = {"lifetime", *settings.model_fields_set}
+        return settings.model_copy(update={k: v for k, v in kept.items() if k not in given})
+
     def change_to(self, now: Self, *, met_a_limit: bool) -> str | None:
         """What has changed. A higher limit can't change a result that stayed within the old one."""
         if self.content != now.content:

@@ -92,6 +92,10 @@ class Hint(Record):
     text: str
 
 
+MODEL_FREE = ("guided", "random", "script")
+"""The explorers that are known to use no model."""
+
+
 class Exploration(Record):
     explorer: str
     ended: str

@@ -1,5 +1,6 @@
 """The run folder: all the evidence of one run. docs/run-folder.md describes it."""
 
+import difflib
 import secrets
 import shutil
 import time
@@ -21,7 +22,7 @@ from .faults import InputError
 from .files import PARTIAL, try_lock, write_atomically
 from .inputs import Inputs, settings_that_matter
 from .result import FORMAT, Result
-from .score import ScoreHead
+from .score import Score, ScoreHead
 from .settings import Settings
 from .task import Task
 from .trace import Graph, Step
@@ -132,8 +133,14 @@ class AppFolder:
 
     def score_heads(self) -> list[ScoreHead]:
         """One for each judge."""
+        return self._scores_as(ScoreHead)
+
+    def scores(self) -> list[Score]:
+        return self._scores_as(Score)
+
+    def _scores_as(self, kind: type[R]) -> list[R]:
         paths = sorted(self.path.glob("scores/*/score.json"))
-        return [_parse(ScoreHead, path.read_bytes(), path) for path in paths]
+        return [_parse(kind, path.read_bytes(), path) for path in paths]
 
     def graph(self) -> Graph:
         return _parse(Graph, self.read("graph.json"), self.path / "graph.json")
@@ -201,6 +208,10 @@ class RunFolder:
         return _parse(RunInfo, (self.path / RUN_FILE).read_bytes(), self.path / RUN_FILE)
 
     @property
+    def name(self) -> str:
+        return self.path.resolve().name
+
+    @property
     def events(self) -> EventLog:
         return EventLog(self.path / "events.jsonl")
 
@@ -210,6 +221,16 @@ class RunFolder:
 
     def app(self, app_id: str) -> AppFolder:
         return AppFolder(self.path / "apps" / app_id)
+
+    def finished_app(self, app_id: str | None) -> AppFolder:
+        """For an id that the user gave."""
+        ids = self.app_ids()
+        if app_id is None or app_id not in ids:
+            close = difflib.get_close_matches(app_id or "", ids, n=1, cutoff=0.3 if app_id else 0)
+            hint = f"; did you mean {close[0]}?" if close else ""
+            lack = f"has no finished app {app_id}" if app_id else "is a run, so add an app's id"
+            raise InputError(f"{self.path} {lack}{hint}")
+        return self.app(app_id)
 
     def draft(self) -> AppFolder:
         """A place for one attempt, which no reader sees and no other attempt shares."""

@@ -4,6 +4,7 @@ import difflib
 import os
 import re
 import tomllib
+from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -167,8 +168,12 @@ def _read_file() -> dict[str, Any]:
     except (OSError, tomllib.TOMLDecodeError) as error:
         raise InputError(f"{FILE}: {error}") from None
     values = {name.replace("-", "_"): value for name, value in values.items()}
-    for name in values.keys() - Settings.model_fields.keys():
+    check_names(values, f"{FILE}: ")
+    return values
+
+
+def check_names(names: Iterable[str], place: str = "") -> None:
+    for name in sorted(set(names) - Settings.model_fields.keys()):
         close = difflib.get_close_matches(name.lower(), Settings.model_fields, n=1)
         hint = f"; did you mean {close[0]!r}?" if close else ""
-        raise InputError(f"{FILE}: there is no setting {name!r}{hint}")
-    return values
+        raise InputError(f"{place}there is no setting {name!r}{hint}")

@@ -1,7 +1,7 @@
 """Instrumented if possible, plain if not. An app is blamed only for what it does plain."""
 
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from ..records.actions import Wait
@@ -9,7 +9,7 @@ from ..records.faults import AppFault, Unsupported
 from ..records.trace import Observation
 from .journal import Journal
 from .needs import unmet_need
-from .pair import Sandbox, open_sandbox
+from .pair import OnFailure, Sandbox, lingering, open_sandbox
 from .prepare import Prepared
 from .server import open_server
 from .yard import Yard
@@ -20,12 +20,16 @@ _ERROR_PAGE = re.compile("Application error: a|page couldn.t load")
 
 @asynccontextmanager
 async def open_with_fallback(
-    yard: Yard, app: Prepared, journal: Journal
+    yard: Yard,
+    app: Prepared,
+    journal: Journal,
+    cuts: Sequence[int] = (),
+    on_failure: OnFailure | None = None,
 ) -> AsyncIterator[tuple[Sandbox, str | None]]:
-    """Yields the sandbox and, if it is the plain one, why."""
+    """Yields the sandbox and, if it is the plain one, why. Only that one calls `on_failure`."""
     async with AsyncExitStack() as stack:
         try:
-            sandbox, reason = await _open(stack, yard, app, journal)
+            sandbox, reason = await _open(stack, yard, app, journal, cuts, on_failure)
         except AppFault as fault:
             if need := unmet_need(app, f"{fault.cause} {fault.output}"):
                 raise Unsupported(fault.stage, f"{need}: {fault.cause}") from fault
@@ -36,13 +40,23 @@ async def open_with_fallback(
 
 
 async def _open(
-    stack: AsyncExitStack, yard: Yard, app: Prepared, journal: Journal
+    stack: AsyncExitStack,
+    yard: Yard,
+    app: Prepared,
+    journal: Journal,
+    cuts: Sequence[int],
+    on_failure: OnFailure | None,
 ) -> tuple[Sandbox, str | None]:
     if yard.settings.strict_build and app.plan.build:
-        async with open_server(yard, app, "black_box", journal) as server:
+        async with (
+            open_server(yard, app, "black_box", journal) as server,
+            lingering(server, on_failure),
+        ):
             await server.bring_up()
     try:
-        sandbox = await stack.enter_async_context(open_sandbox(yard, app, "instrumented", journal))
+        sandbox = await stack.enter_async_context(
+            open_sandbox(yard, app, "instrumented", journal, cuts)
+        )
     except (AppFault, Unsupported) as fault:
         if fault.stage == "install":
             raise
@@ -52,7 +66,9 @@ async def _open(
             return sandbox, None
         await stack.aclose()
     try:
-        plain = await stack.enter_async_context(open_sandbox(yard, app, "black_box", journal))
+        plain = await stack.enter_async_context(
+            open_sandbox(yard, app, "black_box", journal, cuts, on_failure)
+        )
     except (AppFault, Unsupported) as fault:
         # The counters may have shown where the loop is. Plain, it can run out of memory first.
         if (

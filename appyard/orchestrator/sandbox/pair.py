@@ -1,6 +1,6 @@
 """The pair: an app's server with a browser beside it, and the first page open."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -14,7 +14,7 @@ from ..concurrency import meanwhile
 from ..engine.container import BROWSER_USER, ContainerSpec
 from ..host.gates import SANDBOX
 from ..records.actions import Navigate
-from ..records.faults import AppFault, Unsupported
+from ..records.faults import AppFault, Fault, Unsupported
 from ..records.result import Conditions, Mode
 from ..records.settings import Settings
 from ..records.trace import Observation
@@ -22,6 +22,9 @@ from .journal import Journal, gist
 from .prepare import Prepared
 from .server import Server, open_server
 from .yard import Yard
+
+OnFailure = Callable[[Server, Fault], Awaitable[None]]
+"""Called when the app fails to build, start or load, while its container is still there."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,12 @@ class Sandbox:
 
 @asynccontextmanager
 async def open_sandbox(
-    yard: Yard, app: Prepared, mode: Mode, journal: Journal, cuts: Sequence[int] = ()
+    yard: Yard,
+    app: Prepared,
+    mode: Mode,
+    journal: Journal,
+    cuts: Sequence[int] = (),
+    on_failure: OnFailure | None = None,
 ) -> AsyncIterator[Sandbox]:
     """Every container and volume is gone when the block ends, however it ends."""
     async with AsyncExitStack() as stack:
@@ -52,7 +60,8 @@ async def open_sandbox(
         # The browser starts while a static app is instrumented, but doesn't idle through a build.
         is_up = await stack.enter_async_context(meanwhile(server.bring_up))
         if not is_quick:
-            await is_up()
+            async with lingering(server, on_failure):
+                await is_up()
             await stack.enter_async_context(journal.queue(yard.hold, SANDBOX))
 
         def start_chromium(arguments: list[str]) -> AbstractAsyncContextManager[ByteStream]:
@@ -74,8 +83,19 @@ async def open_sandbox(
             sandbox = Sandbox(
                 server, session, await session.perform(Navigate(action="open"), cuts=cuts)
             )
-        await _check_opening(sandbox, journal)
+        async with lingering(server, on_failure):
+            await _check_opening(sandbox, journal)
         yield sandbox
+
+
+@asynccontextmanager
+async def lingering(server: Server, on_failure: OnFailure | None) -> AsyncIterator[None]:
+    try:
+        yield
+    except Fault as fault:
+        if on_failure:
+            await on_failure(server, fault)
+        raise
 
 
 async def _check_opening(sandbox: Sandbox, journal: Journal) -> None:

@@ -5,9 +5,11 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 
 import anyio
+from anyio.abc import ByteStream
 from pydantic import Field, TypeAdapter
 
 from ..browser.events import Frame
+from ..engine.exec import open_terminal
 from ..records.base import Record
 from ..records.coverage import CoverageMap
 from ..records.faults import AppFault, HarnessFault
@@ -30,6 +32,12 @@ class _Served(Record):
     has_server: bool
 
 
+class _Surroundings(Record):
+    cwd: str
+    env: dict[str, str]
+
+
+_SURROUNDINGS = TypeAdapter(_Surroundings)
 _SERVED = TypeAdapter(_Served)
 _HEALTH = TypeAdapter(Health)
 _PLACE: TypeAdapter[str | None] = TypeAdapter(str | None)
@@ -63,6 +71,13 @@ class Server:
         return await self.namespace.supervisor.ask(
             EXIT, "run", command=command, cwd=cwd, timeout=seconds
         )
+
+    async def open_shell(self, size: tuple[int, int]) -> ByteStream:
+        """Bash on a terminal, in the app's root and with the environment that its commands get."""
+        place = await self.namespace.supervisor.ask(_SURROUNDINGS, "surroundings")
+        env = {**place.env, "TERM": "ansi", "PS1": r"app:\w\$ "}
+        name, command = self.namespace.holder.name, ["bash", "--norc"]
+        return await open_terminal(self.yard.engine, name, command, env, place.cwd, size)
 
     async def start(self) -> None:
         """Starts the server, or starts it again. The other members stay as they are."""

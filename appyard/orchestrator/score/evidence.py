@@ -6,7 +6,7 @@ import re
 from functools import cached_property
 from urllib.parse import urlsplit
 
-from ..records.result import Result
+from ..records.result import MODEL_FREE, Result
 from ..records.run_folder import AppFolder
 from ..records.score import Citation
 from ..records.trace import Step
@@ -158,7 +158,7 @@ class Evidence:
 
     def notes(self) -> list[str]:
         explorer = self.result.exploration.explorer if self.result.exploration else "script"
-        if explorer == "llm":
+        if explorer not in MODEL_FREE:
             return []
         return [
             f"The evidence comes from the {explorer} explorer, which uses no model. It may not "

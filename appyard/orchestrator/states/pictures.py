@@ -19,3 +19,9 @@ def look_different(one: Image.Image, other: Image.Image) -> bool:
     """Whether more than a speck has changed by more than compression would change it."""
     changed = sum(ImageChops.difference(one, other).convert("L").histogram()[_SHADES:])
     return changed > _SHARE * _SIZE[0] * _SIZE[1]
+
+
+def as_png(jpeg: bytes) -> bytes:
+    png = io.BytesIO()
+    Image.open(io.BytesIO(jpeg)).save(png, "png")
+    return png.getvalue()

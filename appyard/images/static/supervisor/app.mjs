@@ -87,6 +87,8 @@ export const operations = {
 
   run: ({ command, cwd, timeout }) => runIn(cwd ? join(FOLDER, cwd) : app.root, command, { timeout }),
 
+  surroundings: () => ({ cwd: app.root, env: environment(app.root) }),
+
   async instrument({ timeout }) {
     const args = [FOLDER, app.root, app.build || app.start ? "bundled" : "served", MAP_FILE].map(quote).join(" ");
     const exit = await run(`sh /opt/appyard/instrument.sh ${args}`, { timeout });

@@ -18,6 +18,7 @@ from ...concurrency import task_group
 from ...engine.client import connect
 from ...host.scratch import scratch_folder
 from ...records.faults import AppyardError
+from ...sandbox.journal import Journal
 from ...sandbox.yard import Yard, open_yard_on
 from ..explorers import Explorers
 from ..pipeline import Evaluation
@@ -54,7 +55,7 @@ class _Worker:
             self._wire.send(Stage(job.app.id, name))
 
         self._wire.send(
-            Done(await Evaluation(yard, job.app, job.folder, explorers, on_stage).run())
+            Done(await Evaluation(yard, job.app, job.folder, Journal(on_stage)).run(explorers))
         )
 
     def _say(self, text: str) -> None:

@@ -67,6 +67,9 @@ async function observe({ ms, time, ref, given }) {
   });
 }
 
+/** For a person who is watching. */
+const pass = async (ms) => void (await advance(ms), moveAnimations(ms, -1));
+
 Object.defineProperty(globalThis, "__appyard__", {
-  value: { observe, counts, aim, aimed: () => aimed, advance: advanceBriefly, selectorOf, bequeath },
+  value: { observe, counts, aim, aimed: () => aimed, advance: advanceBriefly, pass, selectorOf, bequeath },
 });

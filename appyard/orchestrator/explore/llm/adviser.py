@@ -10,8 +10,6 @@ from ...models.client import BadReply, Caller
 from .conversation import Conversation
 from .prompts import prompt
 
-_CONTEXT_LINES = 3
-_MAX_LINE = 240
 _MAX_HINT = 1500
 _FENCED = re.compile(r"```.*?(```|$)", re.DOTALL)
 _TOKENS = re.compile(r"[\w$]+|[^\w\s`]")
@@ -20,17 +18,8 @@ _QUOTATION = 6
 
 
 def unrun_code(code: Code, characters: int, page: int) -> str:
-    """Each unrun statement with the lines around it. A long listing is given a page at a time."""
-    listing = []
-    for file in code.map.files:
-        lines = code.lines(file.path)
-        unrun = {s.loc.start.line for s in file.statements if s.counter not in code.ran}
-        near = {n + d for n in unrun for d in range(-_CONTEXT_LINES, _CONTEXT_LINES + 1)}
-        for number in sorted(near & set(range(1, len(lines) + 1))):
-            listing += [] if number - 1 in near and number > 1 else [f"--- {file.path}:{number}"]
-            listing.append(
-                f"{'>' if number in unrun else ' '} {lines[number - 1].strip()[:_MAX_LINE]}"
-            )
+    """A long listing is given a page at a time."""
+    listing = code.unrun_listing(code.ran)
     text = re.sub(r"</(code|page)", r"<\\/\1", "\n".join(listing), flags=re.IGNORECASE)
     start = page % (len(text) // characters + 1) * characters
     return text[start : start + characters]

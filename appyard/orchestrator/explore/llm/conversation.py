@@ -1,6 +1,5 @@
 """What the tester is told: the page once, then differences, in a context of bounded size."""
 
-import json
 from dataclasses import replace
 
 from pydantic_ai import (
@@ -15,26 +14,12 @@ from pydantic_ai import (
 )
 
 from ...records.actions import Action
-from ...states.outline import difference, outline
+from ...states.outline import outline
 from ..explorer import Turn
+from ..telling import changes, fit, quoted, report
 from .prompts import prompt
 
 _CHARACTERS_PER_TOKEN = 3
-
-
-def quoted(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False).replace("<", "\\u003c")
-
-
-def fit(lines: list[str], characters: int) -> str:
-    """Where not all lines fit, the controls come first."""
-    kept, left = set(), characters
-    for index in sorted(range(len(lines)), key=lambda i: "[e" not in lines[i][:40]):
-        if (left := left - len(lines[index]) - 1) < 0:
-            break
-        kept.add(index)
-    more = [f"({len(lines) - len(kept)} more lines)"] if len(kept) < len(lines) else []
-    return "\n".join([*(lines[index] for index in sorted(kept)), *more])
 
 
 class Conversation:
@@ -58,15 +43,10 @@ class Conversation:
     def tell(self, turn: Turn, ending: str) -> list[ModelMessage]:
         """Adds what the last step did, and returns all the messages."""
         before, self._outline = self._outline, outline(turn.view.dom)
-        changes = difference(before, self._outline)
-        if len(changes) > len(self._outline):
-            page = f"The whole page:\n{self.page()}"
-        else:
-            page = fit(changes, self.characters // 3) or "Nothing on the page changed."
-        text = _report(turn, page, ending)
+        text = report(turn, changes(before, self._outline, self.characters // 3), ending)
         if not self._messages or self._size + len(text) > self.characters:
             steps = "\n".join(self.history)[-self.characters // 6 :]
-            text = _report(turn, f"The whole page:\n{self.page()}", ending)
+            text = report(turn, f"The whole page:\n{self.page()}", ending)
             text = f"Your steps so far:\n{steps}\n\n{text}" if steps else text
             self._messages, self._size = [], len(prompt("tester"))
         self._size += len(text)
@@ -103,24 +83,3 @@ class Conversation:
             for call, answer in zip(calls, answers, strict=False)
         ]
         return returns or [UserPromptPart(text)]
-
-
-def _report(turn: Turn, page: str, ending: str) -> str:
-    """An error's stack and place would show source, so only its message is passed on."""
-    seen, events = turn.seen, turn.seen.events
-    lines = [
-        f"Step {turn.step}: {seen.outcome}.",
-        "<page>",
-        f"Address: {quoted(turn.view.url[:300])}",
-    ]
-    reported = {
-        "Detail": [seen.detail] if seen.detail else [],
-        "Error": [error.message for error in events.errors],
-        "Dialog": events.dialogs,
-        "Download": events.downloads,
-        "A file chooser opened; use `upload`. It accepts": events.file_choosers,
-    }
-    lines += [
-        f"{name}: {quoted(item[:300])}" for name, items in reported.items() for item in items[:5]
-    ]
-    return "\n".join([*lines, page, "</page>", ending])

@@ -8,8 +8,9 @@ from ...records.actions import Action, Skip
 from ...records.result import Exploration, Hint
 from ...records.settings import Settings
 from ..explorer import Explorer, Turn
+from ..telling import quoted
 from .adviser import advise
-from .conversation import Conversation, quoted
+from .conversation import Conversation
 from .prompts import prompt
 from .tools import TOOLS, Finish, read_reply
 

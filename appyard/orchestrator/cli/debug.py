@@ -1,0 +1,88 @@
+"""`appyard debug`."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import anyio
+import click
+
+from ..batch.replay import Recording
+from ..host.scratch import scratch_folder
+from ..live.hosting import Whereabouts, driven_by, open_run
+from ..records.faults import InputError, Status
+from ..records.run_folder import RUN_FILE, RunFolder
+from ..records.settings import Settings, load_settings
+from ..sandbox.yard import open_yard
+from .terminal import INTERRUPTED, layout_option, say
+
+_PATH = click.Path(path_type=Path)
+
+
+@click.command()
+@click.argument("path", metavar="APP|RUN", type=_PATH)
+@click.argument("app_id", required=False)
+@click.option("--step", type=click.IntRange(0), metavar="N", help="Replay the run's trace to here.")
+@click.option("--app", "moved", type=_PATH, help="Where the run's app is now.")
+@click.option("--publish", is_flag=True, help="Relay the app to a loopback port, for your browser.")
+@click.option("--port", type=click.IntRange(1, 65535), help="Publish on this port.  [default: any]")
+@click.option("--out", type=_PATH, metavar="DIR", help="Keep the evidence, as a run folder.")
+@click.option("--seed", type=int, help="Seeds the explorer and the page.  [default: 0]")
+@layout_option
+@click.option(
+    "--strict-build", is_flag=True, default=None, help="Take the app's commands as they are."
+)
+@click.option("--live-assets", is_flag=True, default=None, help="Fetch assets from the live_hosts.")
+def debug(
+    path: Path,
+    app_id: str | None,
+    step: int | None,
+    moved: Path | None,
+    publish: bool,
+    port: int | None,
+    out: Path | None,
+    **flags: Any,
+) -> None:
+    """Open one app's sandbox, with a prompt and a live view. Commands can be piped in."""
+    settings = load_settings(**flags)
+    where, recording = Whereabouts([path], settings.layout, app_id), None
+    if (path / RUN_FILE).is_file():
+        run = RunFolder(path)
+        info, evidence = run.info(), run.finished_app(app_id)
+        where = Whereabouts([moved]) if moved else Whereabouts(info.paths, info.layout, app_id)
+        settings = evidence.inputs().restore(settings)
+        if evidence.result().conditions:
+            recording = Recording.of(evidence)
+            settings = recording.under_same_conditions(settings)
+        last = len(recording.trace) - 1 if recording else 0
+        if (step or 0) > last:
+            raise InputError(f"the last step of {app_id} is {last}")
+        recording = recording and replace(recording, trace=recording.trace[: (step or 0) + 1])
+    elif step is not None or moved:
+        raise InputError(f"--step and --app are for a run folder, and {path} is none")
+
+    with scratch_folder() as scratch:
+        kept = {
+            "out": out or scratch / "run",
+            "audit": settings.audit and bool(out),
+            "verify": False,
+        }
+        settings = driven_by("debug", settings).model_copy(update=kept)
+        status = anyio.run(_debug, where, settings, recording, port or (0 if publish else None))
+    if out:
+        say(f"The evidence is in {out}")
+    sys.exit(INTERRUPTED if status is None else status not in ("ok", "app_failed"))
+
+
+async def _debug(
+    where: Whereabouts, settings: Settings, recording: Recording | None, port: int | None
+) -> Status | None:
+    from ..live.debugger import Debugger  # Other commands shouldn't wait for these imports.
+    from .prompt import Prompt
+
+    prompt = Prompt(settings.home / "debug-history")
+    with where.find() as app, open_run(where, app, settings) as run:
+        async with prompt.until_signal(), open_yard(settings, prompt.show) as yard:
+            return await Debugger(yard, where, run, prompt, recording, port).debug()
+    return None

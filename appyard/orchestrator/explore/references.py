@@ -1,0 +1,105 @@
+"""Actions as an agent gives them, with references like `e3` in place of selectors."""
+
+import re
+from typing import Any, get_args
+
+from pydantic import ValidationError
+
+from ..records.actions import ACTION, Action, FileKind
+from ..records.base import explain
+from ..records.faults import InputError
+from ..records.view import Control, View
+
+_FIELDS = {
+    **dict.fromkeys(("click", "double_click", "right_click", "download", "hover"), ("ref", "at")),
+    "fill": ("ref", "text"),
+    "select": ("ref", "value"),
+    "check": ("ref", "checked"),
+    "fill_form": ("fields",),
+    "press": ("key", "ref", "hold_ms"),
+    "type": ("text",),
+    "scroll": ("dy", "ref"),
+    "drag": ("ref", "to"),
+    "stroke": ("ref", "points"),
+    "upload": ("ref", "file"),
+    "resize": ("width", "height"),
+    "wait": ("ms",),
+    **dict.fromkeys(("open", "back", "reload", "close"), ()),
+}
+_TEXT, _WHOLE = {"type": "string"}, {"type": "integer"}
+_SPOT = {"type": "array", "items": {"type": "number"}, "description": "[across, down], each 0 to 1"}
+
+ACT_DESCRIPTION = (
+    "Do one thing. Each action's arguments: "
+    + "; ".join(f"{name}({', '.join(fields)})" for name, fields in _FIELDS.items())
+    + ". `fill` also sets sliders, dates and colours. `open` goes to the first page."
+)
+ACT_SCHEMA: dict[str, Any] = {
+    "type": "object",
+    "required": ["action"],
+    "properties": {
+        "action": {"type": "string", "enum": list(_FIELDS)},
+        **dict.fromkeys(("ref", "text", "value", "key", "to", "dialog_text"), _TEXT),
+        **dict.fromkeys(("ms", "hold_ms", "dy", "width", "height"), _WHOLE),
+        "checked": {"type": "boolean"},
+        "at": _SPOT,
+        "points": {"type": "array", "items": _SPOT},
+        "file": {"type": "string", "enum": list(get_args(FileKind))},
+        "dialog": {"type": "string", "enum": ["accept", "dismiss"]},
+        "fields": {
+            "type": "array",
+            "items": {
+                "type": "object",
+                "properties": {"ref": _TEXT, "text": _TEXT},
+                "required": ["ref", "text"],
+            },
+        },
+    },
+}
+
+
+def resolve(given: dict[str, Any], view: View | None, *, takes_selectors: bool = False) -> Action:
+    """Raises `InputError` with what the agent should be told."""
+    name = str(given.get("action"))
+    if name not in _FIELDS:
+        raise InputError(f"there is no action {name!r}")
+    # Some models fill in every argument, with blanks for those that don't apply.
+    wanted = ("action", "dialog", "dialog_text", *_FIELDS[name])
+    action = {
+        k: v for k in wanted if (v := given.get(k)) not in (None, [], "" if k != "text" else None)
+    }
+    if "ref" in action:
+        control = control_at(action.pop("ref"), view)
+        action |= {"selector": control.selector, "frame": control.frame}
+    elif takes_selectors and given.get("selector") and "ref" in _FIELDS[name]:
+        action["selector"] = given["selector"]
+    elif _FIELDS[name][:1] == ("ref",):
+        raise InputError(f"{name} needs a `ref`")
+    if "to" in action:
+        action["to"] = control_at(action["to"], view).selector
+    if isinstance(action.get("fields"), list):
+        action["fields"] = [_field(field, view) for field in action["fields"]]
+    try:
+        return ACTION.validate_python(action)
+    except ValidationError as error:
+        raise InputError(explain(error)) from None
+
+
+def _field(field: object, view: View | None) -> dict[str, Any]:
+    if not isinstance(field, dict):
+        raise InputError("each of `fields` needs a `ref` and a `text`")
+    control, text = control_at(field.get("ref"), view), str(field.get("text", ""))
+    place = {"selector": control.selector, "frame": control.frame}
+    if control.kind in ("checkbox", "radio"):
+        return {"action": "check", "checked": text.lower() not in ("false", "no", "off"), **place}
+    if control.kind == "select":
+        return {"action": "select", "value": text, **place}
+    return {"action": "fill", "text": text, **place}
+
+
+def control_at(ref: object, view: View | None) -> Control:
+    wanted = "e" + re.sub(r"^\[?e?|\]$", "", str(ref).strip())
+    for control in view.controls if view else ():
+        if control.ref == wanted:
+            return control
+    raise InputError(f"{ref} is not on the page now, or is hidden, covered or disabled")

@@ -1,0 +1,128 @@
+"""`appyard debug`: one sandbox after another, with a prompt and a live view that outlast them."""
+
+from contextlib import AsyncExitStack, nullcontext
+from dataclasses import dataclass, field
+from functools import partial
+
+import anyio
+
+from ..batch.replay import Recording, compare, patience_for
+from ..batch.running import Run
+from ..batch.visit import Visit
+from ..records.faults import Fault, InputError, Status
+from ..records.trace import Step
+from ..sandbox.journal import Journal
+from ..sandbox.server import Server
+from ..sandbox.yard import Yard
+from .commands import Commands, Terminal
+from .describing import step_lines
+from .hosting import Whereabouts, open_visit
+from .publishing import publish
+from .viewer import open_viewer
+
+_OUTSIDE = (
+    "Warning: there the page runs in your browser, outside the sandbox, with your network and your"
+    " other localhost ports in reach. Nothing is stood in for, and no coverage is counted."
+)
+
+
+@dataclass
+class Debugger:
+    yard: Yard
+    where: Whereabouts
+    run: Run
+    terminal: Terminal
+    recording: Recording | None = None
+    """Replayed whole on each new sandbox."""
+    port: int | None = None
+    """To publish the app on. 0 takes any."""
+    visit: Visit | None = None
+    turns: anyio.Lock = field(default_factory=anyio.Lock)
+    """The prompt and the live view take turns at the page."""
+    _server: Server | None = None
+
+    async def debug(self) -> Status:
+        """Returns the status of the last build."""
+        async with AsyncExitStack() as stack:
+            published = None
+            if self.port is not None:
+                published = await stack.enter_async_context(
+                    publish(self.port, lambda: self._server)
+                )
+            url = await stack.enter_async_context(open_viewer(self, is_paused=bool(self.recording)))
+            self.terminal.show(f"Live view: {url}")
+            while True:
+                status, ending = await self._one_build(published)
+                if ending == "quit":
+                    return status
+
+    def show_step(self, step: Step) -> None:
+        self.terminal.show(*step_lines(step))
+
+    async def _one_build(self, published: int | None) -> tuple[Status, str | None]:
+        journal = Journal(self.terminal.stage)
+        commands = Commands(self.terminal, self.yard.settings, journal)
+
+        async def on_failure(server: Server, fault: Fault) -> None:
+            self.terminal.show(
+                f"Failed: {fault}",
+                "Its container is still there: try `shell`, `logs` or `rebuild`.",
+            )
+            commands.server = server
+            await self._prompt(commands)
+
+        cuts = self.recording.trace[0].cuts if self.recording else ()
+        try:
+            with self.where.find() as app:
+                async with open_visit(self.yard, app, self.run, journal, cuts, on_failure) as visit:
+                    await self._replay(visit)
+                    self.visit = commands.visit = visit
+                    self._server = commands.server = visit.sandbox.server
+                    if published:
+                        path = self._server.url.split("/", 3)[3]
+                        self.terminal.show(
+                            f"Published: http://127.0.0.1:{published}/{path}", _OUTSIDE
+                        )
+                    try:
+                        await self._prompt(commands)
+                    finally:
+                        self.visit = self._server = None
+        except (Fault, InputError) as error:
+            if not commands.ending:
+                commands.visit = commands.server = None
+                self.terminal.show(f"Failed: {error}", "Try `logs` or `rebuild`.")
+                await self._prompt(commands)
+            return error.status if isinstance(error, Fault) else "unsupported", commands.ending
+        return "ok", commands.ending
+
+    async def _replay(self, visit: Visit) -> None:
+        self.show_step(visit.recorder.trace[0])
+        if not self.recording:
+            return
+        difference = None
+        for step in self.recording.trace:
+            seen = visit.sandbox.opening
+            if step.step:
+                seen = await visit.sandbox.session.perform(
+                    step.action, patience_for(step), step.cuts
+                )
+                self.show_step(await visit.record(step.action, seen))
+            if not difference and (difference := compare(step, seen, self.recording)):
+                self.terminal.show(
+                    f"   This differs from the run: {difference.what} {difference.detail}"
+                )
+
+    async def _prompt(self, commands: Commands) -> None:
+        while not commands.ending:
+            line = await self.terminal.read(commands.completions)
+            if line is None:
+                commands.ending = "quit"
+            elif (line := line.strip()) and not line.startswith(("#", "//")):
+                await self.terminal.interruptibly(partial(self._carry_out, commands, line))
+
+    async def _carry_out(self, commands: Commands, line: str) -> None:
+        try:
+            async with nullcontext() if line.startswith("shell") else self.turns:
+                await commands.run(line)
+        except InputError as error:
+            self.terminal.show(f"Error: {error}")

@@ -1,0 +1,49 @@
+"""Steps and coverage in words."""
+
+from ..code import Code
+from ..records.coverage import Coverage
+from ..records.trace import Gain, Step
+
+
+def coverage_line(coverage: Coverage | None, gained: Gain | None = None) -> str:
+    if not coverage:
+        return "no coverage: the app runs as a black box"
+    gains = dict(gained or ())
+    return ", ".join(
+        f"{name} {tally.covered}/{tally.total}" + (f" (+{gains[name]})" if gains.get(name) else "")
+        for name, tally in coverage
+    )
+
+
+def error_lines(step: Step) -> list[str]:
+    lines = [f"{step.outcome}: {step.detail}"] if step.outcome in ("hung", "crashed") else []
+    lines += [
+        f"error: {e.message}" + (f", at {e.location}" if e.location else "") for e in step.errors
+    ]
+    return lines + [f"console: {text}" for text in step.console]
+
+
+def step_lines(step: Step, *, totals: bool = True) -> list[str]:
+    target = step.target and step.target.label
+    on = target or getattr(step.action, "key", None) or getattr(step.action, "selector", None)
+    what = f"{step.step}. {step.action.action}" + (f" {on}" if on else "")
+    head = f"{what} -> {step.state or 'no answer'}"
+    if totals and step.coverage:
+        head += f"  {coverage_line(step.coverage, step.gained)}"
+    elif step.gained and step.gained.statements:
+        head += f"  +{step.gained.statements}"
+    more = [f"not performed: {step.detail}"] if step.outcome == "not_performed" else []
+    more += error_lines(step)
+    more += [f"dialog: {text}" for text in step.dialogs]
+    more += [f"download: {name}" for name in step.downloads]
+    more += [f"failed request: {r.status or 'blocked'} {r.url}" for r in step.failed_requests]
+    return [head, *(f"   {line}" for line in more)]
+
+
+def unrun_functions(code: Code, ran: set[int]) -> list[str]:
+    return [
+        f"{file.path}:{function.loc.start.line}  {function.name}"
+        for file in code.map.files
+        for function in file.functions
+        if function.counter not in ran
+    ]

@@ -1,0 +1,197 @@
+"""An outside agent as the explorer, over the Model Context Protocol."""
+
+import base64
+from collections.abc import AsyncIterator
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, cast
+
+import anyio
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from ..batch.running import Run
+from ..batch.visit import Visit
+from ..concurrency import task_group
+from ..engine.provision import Say
+from ..explore.references import ACT_DESCRIPTION, ACT_SCHEMA, resolve
+from ..explore.telling import changes, fit, report
+from ..records.app import App
+from ..records.faults import AppyardError, InputError
+from ..records.result import Exploration
+from ..sandbox.journal import Journal
+from ..sandbox.yard import open_yard
+from ..states.outline import outline
+from .describing import coverage_line
+from .hosting import open_visit
+
+_CHARACTERS = 30_000
+_TEXT = {"type": "string"}
+_SELECTOR = {"type": "string", "description": "CSS, in place of `ref`"}
+
+
+def _tool(name: str, description: str, **properties: object) -> types.Tool:
+    schema = {"type": "object", "properties": properties}
+    return types.Tool(name=name, description=description, input_schema=schema)
+
+
+TOOLS = [
+    _tool("observe", "The whole page: its controls, with their references, and its text."),
+    types.Tool(
+        name="act",
+        description=ACT_DESCRIPTION,
+        input_schema={
+            **ACT_SCHEMA,
+            "properties": {**ACT_SCHEMA["properties"], "selector": _SELECTOR},
+        },
+    ),
+    _tool("screenshot", "A picture of the window."),
+    _tool("coverage", "How much of the app's code has run."),
+    _tool("finish", "End the test, and keep its evidence.", summary=_TEXT),
+]
+SOURCE_TOOLS = [
+    _tool("uncovered", "The lines of the app's source that haven't run, marked with >."),
+    _tool("source", "One file of the app's source, or with no path the list of them.", path=_TEXT),
+]
+
+
+class Examiner:
+    """The sandbox opens in the background, as a client won't wait for a build to say hello."""
+
+    def __init__(self, app: App, run: Run, say: Say, *, shows_source: bool) -> None:
+        self.tools = TOOLS + (SOURCE_TOOLS if shows_source else [])
+        self._app = app
+        self._run = run
+        self._say = say
+        self._settings = run.ledger.assignment.settings
+        self._visit: Visit | None = None
+        self._failure: AppyardError | None = None
+        self._outline: list[str] = []
+        self._shows_source = shows_source
+        self._opened, self._finishing, self._closed = anyio.Event(), anyio.Event(), anyio.Event()
+        self._turns = anyio.Lock()
+
+    async def host(self) -> None:
+        try:
+            async with (
+                open_yard(self._settings, self._say) as yard,
+                open_visit(yard, self._app, self._run, Journal()) as self._visit,
+            ):
+                self._opened.set()
+                await self._finishing.wait()
+                if self._failure:
+                    raise self._failure
+        except AppyardError as error:
+            self._failure = error
+            self._say(f"Error: {error}")
+        finally:
+            self._visit = None
+            self._opened.set()
+            self._closed.set()
+
+    async def call(self, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
+        await self._opened.wait()
+        try:
+            if name not in [tool.name for tool in self.tools]:
+                raise InputError(f"there is no tool {name!r}")
+            async with self._turns:
+                if not self._visit:
+                    raise InputError(self._why_not())
+                answer = await getattr(self, f"_{name}")(self._visit, arguments)
+        except AppyardError as error:
+            if not isinstance(error, InputError):
+                self._failure = error
+                self._finishing.set()
+            return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
+        return types.CallToolResult(
+            content=[types.TextContent(text=answer) if isinstance(answer, str) else answer]
+        )
+
+    def _why_not(self) -> str:
+        if not self._failure:
+            return "the test is over"
+        # A build's errors quote the source.
+        stage = str(self._failure).partition(":")[0]
+        cause = self._failure if self._shows_source else f"it failed at the stage `{stage}`"
+        return f"the app isn't running: {cause}"
+
+    def _report(self, visit: Visit, *, whole: bool) -> str:
+        step = visit.recorder.trace[-1]
+        left = f"{self._settings.steps - step.step} steps are left."
+        ending = f"Coverage: {coverage_line(step.coverage, step.gained)}.\n{left}"
+        if not visit.turn:
+            return f"Step {step.step}: {step.outcome}. The page has stopped answering.\n{ending}"
+        before, self._outline = self._outline, outline(visit.turn.view.dom)
+        page = (
+            fit(self._outline, _CHARACTERS)
+            if whole
+            else changes(before, self._outline, _CHARACTERS)
+        )
+        return report(visit.turn, page, ending)
+
+    async def _observe(self, visit: Visit, _: dict[str, Any]) -> str:
+        return self._report(visit, whole=True)
+
+    async def _act(self, visit: Visit, arguments: dict[str, Any]) -> str:
+        if len(visit.recorder.trace) > self._settings.steps:
+            raise InputError("no steps are left; call `finish`")
+        view = visit.turn.view if visit.turn else None
+        await visit.act(resolve(arguments, view, takes_selectors=True), patience=0.5)
+        return self._report(visit, whole=False)
+
+    async def _screenshot(self, visit: Visit, _: dict[str, Any]) -> types.ImageContent:
+        if not (shot := await visit.sandbox.session.screenshot()):
+            raise InputError("the page won't draw")
+        return types.ImageContent(data=base64.b64encode(shot).decode(), mime_type="image/jpeg")
+
+    async def _coverage(self, visit: Visit, _: dict[str, Any]) -> str:
+        return coverage_line(visit.recorder.coverage)
+
+    async def _uncovered(self, visit: Visit, _: dict[str, Any]) -> str:
+        if not (code := visit.recorder.code):
+            return coverage_line(None)
+        return "\n".join(code.unrun_listing(code.ran))[:_CHARACTERS] or "Every statement has run."
+
+    async def _source(self, visit: Visit, arguments: dict[str, Any]) -> str:
+        if not (code := visit.recorder.code):
+            return coverage_line(None)
+        paths = [file.path for file in code.map.files]
+        if (path := arguments.get("path")) and path not in paths:
+            raise InputError(f"the files are {', '.join(paths)}")
+        return "\n".join(code.lines(path) if path else paths)
+
+    async def _finish(self, visit: Visit, arguments: dict[str, Any]) -> str:
+        summary = str(arguments.get("summary") or "") or None
+        explorer = self._run.info.explorer
+        visit.exploration = Exploration(
+            explorer=explorer, ended="the agent finished", summary=summary
+        )
+        self._finishing.set()
+        await self._closed.wait()
+        return f"Finished, with {coverage_line(visit.recorder.coverage)}."
+
+
+async def serve(examiner: Examiner, lines: AsyncIterator[str]) -> None:
+    """Until the client closes its end. The evidence so far is kept then, too."""
+
+    async def list_tools(_context: object, _params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=examiner.tools)
+
+    async def call_tool(
+        _context: object, params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        return await examiner.call(params.name, params.arguments or {})
+
+    server: Server[Any] = Server(
+        "appyard",
+        version=version("appyard"),
+        instructions=Path(__file__).with_name("mcp_instructions.md").read_text(),
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+    async with task_group(wait=False) as tasks:
+        tasks.start_soon(examiner.host)
+        # The SDK's own reader is a thread, which no signal can interrupt.
+        async with stdio_server(cast(anyio.AsyncFile[str], lines)) as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())

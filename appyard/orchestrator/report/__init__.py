@@ -1,0 +1,1 @@
+"""The HTML report: static files, made from the run folder alone."""

@@ -1,0 +1,144 @@
+"""One app's page and thumbnail."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import orjson
+from PIL import Image
+
+from ..records.base import Record
+from ..records.faults import InputError
+from ..records.run_folder import AppFolder, RunFolder
+from ..records.score import Score
+from ..records.text import decode
+from .pages import write_page
+from .rows import Row
+
+T = TypeVar("T")
+
+_THUMBNAIL = (320, 200)
+_LOG_TAIL = 20_000
+_LARGEST_SOURCE = 1_000_000
+_OF_A_STEP = (
+    *("action", "outcome", "detail", "url", "state", "gained", "coverage", "errors"),
+    *("console", "dialogs", "downloads", "failed_requests"),
+)
+
+
+class _Log(Record):
+    name: str
+    tail: str
+    is_cut: bool
+
+
+class _Reader:
+    """A damaged or missing file costs its own part of the page, and is named there."""
+
+    def __init__(self, folder: AppFolder) -> None:
+        self.folder = folder
+        self.problems: list[str] = []
+
+    def or_else(self, fallback: Any, read: Callable[[], T]) -> T:
+        try:
+            return read()
+        except (InputError, OSError, ValueError, LookupError, TypeError) as error:
+            self.problems.append(str(error).replace(f"{self.folder.path}/", "")[:300])
+            return cast(T, fallback)
+
+    def steps(self) -> list[dict[str, Any]]:
+        """As plain JSON: checking 600,000 steps against their record would take minutes."""
+        steps = map(orjson.loads, self.folder.read("trace.jsonl").splitlines())
+        return [
+            {
+                **{name: value for name in _OF_A_STEP if (value := step.get(name))},
+                "label": (step.get("target") or {}).get("label"),
+            }
+            for step in steps
+        ]
+
+    def graph(self) -> dict[str, Any]:
+        graph = orjson.loads(self.folder.read("graph.json"))
+        edges = [[edge["source"], edge["target"], edge["step"]] for edge in graph["edges"]]
+        return {"states": graph["states"], "edges": edges}
+
+    def sources(self) -> list[dict[str, Any]]:
+        files = orjson.loads(self.folder.read("coverage/coverage-final.json"))
+        return [self._source(path, file) for path, file in sorted(files.items())]
+
+    def _source(self, path: str, file: dict[str, Any]) -> dict[str, Any]:
+        text = self.or_else(b"", lambda: self.folder.read(f"source/{path}"))
+        unrun = [file["statementMap"][n] for n, hits in file["s"].items() if not hits]
+        unrun += [file["fnMap"][n]["loc"] for n, hits in file["f"].items() if not hits]
+        untaken = [
+            place
+            for n, arms in file["b"].items()
+            for place, hits in zip(file["branchMap"][n]["locations"], arms, strict=True)
+            # An `if` with no `else` has an arm that has the place of the whole statement.
+            if not hits and place != file["branchMap"][n]["loc"]
+        ]
+        return {
+            "path": path,
+            "text": decode(text) if len(text) <= _LARGEST_SOURCE else None,
+            "statements": [sum(map(bool, file["s"].values())), len(file["s"])],
+            "unrun": [_corners(place) for place in unrun],
+            "untaken": [_corners(place) for place in untaken],
+        }
+
+    def logs(self) -> list[_Log]:
+        found = []
+        for path in sorted(self.folder.path.glob("logs/*.log")):
+            text = self.folder.read(f"logs/{path.name}")
+            tail = text[-_LOG_TAIL:].decode(errors="replace")
+            found.append(_Log(name=path.stem, tail=tail, is_cut=len(text) > _LOG_TAIL))
+        return found
+
+
+def _corners(place: dict[str, dict[str, int]]) -> list[int]:
+    return [place[end][part] for end in ("start", "end") for part in ("line", "column")]
+
+
+def write_app(run: RunFolder, report: Path, app_id: str) -> Row | None:
+    """None if its result can't be read, as when a live run has just replaced it."""
+    folder = run.app(app_id)
+    try:
+        result = folder.result()
+    except InputError:
+        return None
+    reader = _Reader(folder)
+    graph: dict[str, Any] = {"states": [], "edges": []}
+    graph = reader.or_else(graph, reader.graph) if result.states else graph
+    scores: list[Score] = reader.or_else([], folder.scores)
+    task = reader.or_else(None, folder.task)
+    data: dict[str, Any] = {
+        "folder": f"../../apps/{app_id}/",
+        "steps": reader.or_else([], reader.steps) if result.states else [],
+        "hints": [hint.model_dump() for hint in result.exploration.hints]
+        if result.exploration
+        else [],
+        "sources": reader.or_else([], reader.sources) if result.coverage else [],
+        **graph,
+    }
+    logs: list[_Log] = reader.or_else([], reader.logs)
+    write_page(
+        report / "apps" / f"{app_id}.html",
+        "app.html",
+        run=run.name,
+        result=result,
+        task=task,
+        scores=scores,
+        logs=logs,
+        data=data,
+        problems=reader.problems,
+    )
+    return Row.of(result, scores, task, has_thumbnail=_write_thumbnail(folder, report))
+
+
+def _write_thumbnail(folder: AppFolder, report: Path) -> bool:
+    with suppress(OSError), Image.open(folder.path / "screenshots/s0.jpg") as picture:
+        picture.draft("RGB", _THUMBNAIL)
+        picture.thumbnail(_THUMBNAIL)
+        picture.save(report / "thumbnails" / f"{folder.path.name}.jpg", quality=80)
+        return True
+    return False

@@ -1,0 +1,76 @@
+"""Filling in the templates. Everything is escaped, and data reaches scripts only as JSON."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+
+import orjson
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from ..intake.labels import make_id
+from ..records.coverage import Tally
+from ..records.text import printable
+
+ASSETS = Path(__file__).parent / "assets"
+STATUS_WORDS = {
+    "ok": "ran",
+    "app_failed": "app failed",
+    "harness_failed": "harness failed",
+    "unsupported": "unsupported",
+}
+
+
+def task_page(task: str) -> str:
+    """Tasks that differ only in case get different files, too."""
+    return f"tasks/{make_id((task,))[:80]}-{hashlib.sha256(task.encode()).hexdigest()[:6]}.html"
+
+
+def _as_json(value: object) -> Markup:
+    return Markup(orjson.dumps(value).replace(b"<", b"\\u003c").decode())
+
+
+def _percent(share: Tally | float | None) -> str:
+    share = share.share if isinstance(share, Tally) else share
+    return "\N{EN DASH}" if share is None else f"{share:.0%}"
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.1f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _shown(value: object) -> object:
+    """Characters that would reorder or hide the text around them are spelled out."""
+    return printable(value) if type(value) is str else value
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__ or ""),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_shown,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= {
+        "as_json": _as_json,
+        "percent": _percent,
+        "duration": _duration,
+        "count": _count,
+        "task_page": task_page,
+    }
+    environment.globals["status_words"] = STATUS_WORDS
+    return environment
+
+
+def write_page(path: Path, template: str, **values: object) -> None:
+    path.write_bytes(_environment().get_template(template).render(values).encode(errors="replace"))

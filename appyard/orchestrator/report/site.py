@@ -1,0 +1,143 @@
+"""Writing `RUN/report/`."""
+
+import secrets
+import shutil
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import anyio
+from anyio import to_process
+
+from ..concurrency import gather
+from ..host import room
+from ..rank.entries import Selection, read_entries
+from ..rank.leaderboard import Leaderboard, rank
+from ..records.faults import InputError
+from ..records.files import PARTIAL
+from ..records.run_folder import RunFolder
+from ..records.score import COMPONENTS
+from . import overview
+from .app_page import write_app
+from .pages import ASSETS, task_page, write_page
+from .rows import Row
+
+_AT_ONCE = 250
+"""Apps that a process is given at a time."""
+_IN_THE_TABLE = (
+    "id",
+    "model",
+    "task",
+    "stack",
+    "status",
+    "reason",
+    "coverage",
+    "states",
+    "has_thumbnail",
+)
+
+
+@dataclass(frozen=True)
+class _Ranking:
+    judge: str | None
+    board: Leaderboard
+
+    @property
+    def reach(self) -> float:
+        """How far from 0 the drawn scale goes."""
+        ends = (
+            end for s in self.board.standings for end in (s.total or 0, *(s.total_interval or ()))
+        )
+        return max(map(abs, ends)) or 1
+
+
+async def write_report(run: RunFolder, *, in_parallel: bool = True) -> Path:
+    """Returns the first page. An earlier report stays until the new one is whole.
+
+    Other processes import the main module again, which a user's script may not be ready for.
+    """
+    run.info()
+    target, draft = run.path / "report", run.path / f".report-{secrets.token_hex(4)}{PARTIAL}"
+    try:
+        shutil.copytree(ASSETS, draft / "assets", copy_function=shutil.copyfile)
+        for name in ("apps", "tasks", "thumbnails"):
+            (draft / name).mkdir()
+        ids = run.app_ids()
+        rows = await _write_app_pages(run, draft, ids, in_parallel)
+        unreadable = sorted(set(ids) - {row.id for row in rows})
+        _write_overviews(run, draft, rows, unreadable)
+        shutil.rmtree(target, ignore_errors=True)
+        draft.rename(target)
+    except OSError as error:
+        raise InputError(f"can't write {target}: {error.strerror}") from None
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    return target / "index.html"
+
+
+def _write_apps(run: RunFolder, report: Path, ids: Sequence[str]) -> list[Row]:
+    return [row for app_id in ids if (row := write_app(run, report, app_id))]
+
+
+async def _write_app_pages(
+    run: RunFolder, report: Path, ids: Sequence[str], in_parallel: bool
+) -> list[Row]:
+    if not in_parallel or len(ids) <= 4 * _AT_ONCE:
+        return _write_apps(run, report, ids)
+    in_a_process = partial(to_process.run_sync, limiter=anyio.CapacityLimiter(min(room.cpus(), 8)))
+    shares = (ids[start : start + _AT_ONCE] for start in range(0, len(ids), _AT_ONCE))
+    done = await gather([partial(in_a_process, _write_apps, run, report, s) for s in shares])
+    return [row for rows in done for row in rows]
+
+
+def _write_overviews(run: RunFolder, report: Path, rows: list[Row], unreadable: list[str]) -> None:
+    problems = [f"The result of {app_id} can't be read." for app_id in unreadable]
+    rankings = []
+    judges: list[str | None] = [*sorted({judge for row in rows for judge in row.scores})]
+    for judge in (judges or [None]) if any(row.model or row.scores for row in rows) else []:
+        try:
+            rankings.append(
+                _Ranking(judge, rank(read_entries([run.path], Selection(judge)), allow_mixed=True))
+            )
+        except InputError as error:
+            problems.append(f"There is no leaderboard: {error}")
+    tasks = overview.by_task(rows)
+    for name, members in tasks.items():
+        task = None
+        with suppress(InputError):
+            task = next((run.app(row.id).task() for row in members if row.has_task), None)
+        write_page(
+            report / task_page(name), "task.html", run=run.name, name=name, task=task, rows=members
+        )
+    planned = (event.apps for event in run.events.read() if event.event == "run_started")
+    info = run.info()
+    write_page(
+        report / "index.html",
+        "run.html",
+        run=run.name,
+        info=info,
+        planned=None if info.finished else [None, *planned][-1],
+        rows=rows,
+        problems=problems,
+        rankings=rankings,
+        components=COMPONENTS,
+        coverage=overview.median_coverage(rows),
+        histogram=overview.histogram(rows),
+        causes=overview.causes(rows),
+        stages=overview.stages(rows),
+        spending=overview.spending(rows),
+        tasks={
+            name: (len(members), overview.median_coverage(members))
+            for name, members in tasks.items()
+        },
+        data=[
+            {
+                **{name: getattr(row, name) for name in _IN_THE_TABLE},
+                "findings": sum(row.findings.values()),
+                "seconds": round(row.seconds, 1),
+            }
+            for row in rows
+        ],
+    )
