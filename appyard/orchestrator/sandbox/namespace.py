@@ -76,9 +76,10 @@ class Namespace:
                     both_ways.start_soon(copy, outside, channel)
 
         async def accept() -> None:
-            while True:
-                number = await self.supervisor.ask(_CHANNEL, "accept", port=port)
-                self._tasks.start_soon(carry, Channel(self.supervisor, number))
+            with suppress(HarnessFault):  # The container has ended.
+                while True:
+                    number = await self.supervisor.ask(_CHANNEL, "accept", port=port)
+                    self._tasks.start_soon(carry, Channel(self.supervisor, number))
 
         self._tasks.start_soon(accept)
 
