@@ -28,7 +28,13 @@ GREEDY = {
         "ok",
         "flooded its console",
     ),
-    "popups": (on_click("(function more() { window.open(); window.open(); window.open(); setTimeout(more) })()"), "ok", "too many popups"),
+    "popups": (
+        on_click(
+            "(function more() { window.open(); window.open(); window.open(); setTimeout(more) })()"
+        ),
+        "ok",
+        "too many popups",
+    ),
     "tampers": (built(1, TAMPER, **USES_MS), "app_failed", "Read-only file system"),
 }
 

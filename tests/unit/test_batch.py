@@ -1,6 +1,7 @@
 """The batch's decisions, with stations that answer from a script. tests/chaos has real ones."""
 
 import json
+import os
 from collections import Counter
 from contextlib import asynccontextmanager
 
@@ -169,6 +170,11 @@ async def test_an_edited_app_or_a_damaged_record_is_redone_and_nothing_is_lost(r
     assert [path.read_text() for path in tmp_path.glob("run/outdated/*/a/scores/j/*")] == ["paid"]
 
 
+async def test_a_page_whose_name_is_not_unicode_stops_nothing(run, tmp_path):
+    write(tmp_path / "apps", {os.fsdecode(b"caf\xe9.html"): "<p>"})
+    assert len(await run(Scripted())) == 5
+
+
 async def test_results_made_with_other_settings_never_stay_in_the_run(run, tmp_path):
     await run(Scripted())
     await run(Scripted(), shard="1/2")
@@ -204,6 +210,8 @@ def test_without_out_a_run_that_was_cut_short_is_taken_up_again(tmp_path, monkey
     assert plan_run([tmp_path / "apps"], [], Settings(steps=1)).folder != first.folder
     first.folder.write_info(first.info.model_copy(update={"finished": first.info.started}))
     assert plan_run([tmp_path / "apps"], [], Settings()).folder != first.folder
+    first.folder.app("a").write_record("result.json", Result(id="a", status="harness_failed"))
+    assert plan_run([tmp_path / "apps"], [], Settings()).folder == first.folder
 
 
 def test_a_folder_with_other_things_in_it_is_never_taken(tmp_path):

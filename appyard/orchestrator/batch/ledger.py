@@ -20,12 +20,10 @@ from .stations.station import Assignment
 
 def content_of(app: App) -> str:
     try:
-        files = read_source(app).digest()
+        files = None if app.problem else read_source(app).digest()
     except Unsupported as fault:
         files = fault.cause
-    # An app with a problem has no files of its own.
-    described = app.model_dump(mode="json", exclude={"origin", "folder"})
-    return digest([described, None if app.problem else files])
+    return digest([app.model_dump(exclude={"origin", "folder"}), files])
 
 
 @dataclass(frozen=True)

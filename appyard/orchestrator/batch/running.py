@@ -100,18 +100,22 @@ async def _machines(assignment: Assignment) -> AsyncIterator[Recruit]:
 
 
 def _default_out(apps: Sequence[App], info: RunInfo, settings: Settings) -> Path:
-    """The last run of this command if it was cut short, or else a new folder."""
+    """The last run of this command if it has work left, or else a new folder."""
     here = Path.cwd()
     is_inside = any(not app.pages and here.is_relative_to(app.folder.resolve()) for app in apps)
     runs = settings.home / "runs" if is_inside else Path("runs")
     command = {"paths", "layout", "settings", "shard"}
     for path in sorted(runs.glob("[0-9]*"), reverse=True):
         with suppress(InputError):
-            earlier = RunFolder(path).info()
+            earlier = (run := RunFolder(path)).info()
             if earlier.model_dump(include=command) == info.model_dump(include=command):
-                if not (earlier.finished or RunFolder(path).is_claimed()):
+                if not run.is_claimed() and (not earlier.finished or _has_our_failures(run)):
                     return path
                 break
     name = datetime.now().strftime("%Y%m%d-%H%M%S")
     candidates = (runs / (f"{name}-{n}" if n else name) for n in range(1000))
     return next(path for path in candidates if not path.exists())
+
+
+def _has_our_failures(run: RunFolder) -> bool:
+    return any(run.app(app_id).result().status == "harness_failed" for app_id in run.app_ids())

@@ -1,5 +1,6 @@
 """Temporary folders that a later run removes if their owner was killed."""
 
+import os
 import shutil
 import tempfile
 import time
@@ -23,14 +24,15 @@ def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
         yield Path(name)
 
 
-def sweep_scratch(home: Path) -> list[str]:
-    """Returns the folders removed."""
+def sweep_scratch(parent: Path) -> list[str]:
+    """In `parent` and in the system's temporary folder. Returns the folders removed."""
     removed = []
-    for parent in (Path(tempfile.gettempdir()), home):
-        for lock in parent.glob(f"{_PREFIX}*/{_LOCK}"):
+    for folder in (Path(tempfile.gettempdir()), parent):
+        for lock in folder.glob(f"{_PREFIX}*/{_LOCK}"):
             with suppress(OSError):
+                stat = lock.lstat()
                 # A new one may be about to be locked.
-                if time.time() - lock.stat().st_mtime > 1:
+                if stat.st_uid == os.getuid() and time.time() - stat.st_mtime > 1:
                     with try_lock(lock, shared=True) as is_abandoned:
                         if is_abandoned:
                             shutil.rmtree(lock.parent)

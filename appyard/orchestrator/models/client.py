@@ -1,5 +1,6 @@
 """Model calls with retries, a limit on how many run at once, and an account of what they used."""
 
+import json
 import os
 import random
 import re
@@ -45,6 +46,12 @@ class Unreachable(ModelOutage):
         super().__init__("model", cause)
         self.is_lasting = is_lasting
         """Trying again won't help, as with a wrong key."""
+
+
+def json_in_text(response: ModelResponse) -> dict[str, Any]:
+    """Small models often write a tool call as JSON in their text. Raises `ValueError` if not."""
+    text = response.text or ""
+    return dict(json.JSONDecoder().raw_decode(text, text.index("{"))[0])
 
 
 def _without_secrets(text: str) -> str:

@@ -1,11 +1,11 @@
 """`inputs.json`: all that a result depends on, which decides whether it can be reused."""
 
 import hashlib
+import json
 from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Self
 
-import orjson
 from pydantic import JsonValue
 
 from .actions import Action
@@ -24,7 +24,9 @@ _LIMITS = {
 
 
 def digest(value: object) -> str:
-    return hashlib.sha256(orjson.dumps(value, option=orjson.OPT_SORT_KEYS)).hexdigest()[:24]
+    text = json.dumps(value, sort_keys=True, ensure_ascii=False, separators=(",", ":"))
+    # A file's name needn't be valid Unicode.
+    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:24]
 
 
 def settings_that_matter(

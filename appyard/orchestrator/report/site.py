@@ -1,6 +1,5 @@
 """Writing `RUN/report/`."""
 
-import secrets
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,10 +12,10 @@ from anyio import to_process
 
 from ..concurrency import gather
 from ..host import room
+from ..host.scratch import scratch_folder, sweep_scratch
 from ..rank.entries import Selection, read_entries
 from ..rank.leaderboard import Leaderboard, rank
 from ..records.faults import InputError
-from ..records.files import PARTIAL
 from ..records.run_folder import RunFolder
 from ..records.score import COMPONENTS
 from . import overview
@@ -59,21 +58,23 @@ async def write_report(run: RunFolder, *, in_parallel: bool = True) -> Path:
     Other processes import the main module again, which a user's script may not be ready for.
     """
     run.info()
-    target, draft = run.path / "report", run.path / f".report-{secrets.token_hex(4)}{PARTIAL}"
+    target = run.path / "report"
     try:
-        shutil.copytree(ASSETS, draft / "assets", copy_function=shutil.copyfile)
-        for name in ("apps", "tasks", "thumbnails"):
-            (draft / name).mkdir()
-        ids = run.app_ids()
-        rows = await _write_app_pages(run, draft, ids, in_parallel)
-        unreadable = sorted(set(ids) - {row.id for row in rows})
-        _write_overviews(run, draft, rows, unreadable)
-        shutil.rmtree(target, ignore_errors=True)
-        draft.rename(target)
+        sweep_scratch(run.path)
+        with scratch_folder(run.path) as scratch:
+            draft = scratch / "report"
+            for name in ("assets", "apps", "tasks", "thumbnails"):
+                (draft / name).mkdir(parents=True)
+            for asset in ASSETS.iterdir():
+                shutil.copyfile(asset, draft / "assets" / asset.name)
+            ids = run.app_ids()
+            rows = await _write_app_pages(run, draft, ids, in_parallel)
+            _write_overviews(run, draft, rows, sorted(set(ids) - {row.id for row in rows}))
+            with suppress(FileNotFoundError):
+                target.rename(scratch / "earlier")
+            draft.rename(target)
     except OSError as error:
         raise InputError(f"can't write {target}: {error.strerror}") from None
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
     return target / "index.html"
 
 

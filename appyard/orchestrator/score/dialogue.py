@@ -1,6 +1,5 @@
 """Getting a well-formed answer out of a model."""
 
-import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar
@@ -19,7 +18,7 @@ from pydantic_ai import (
     UserPromptPart,
 )
 
-from ..models.client import BadReply
+from ..models.client import BadReply, json_in_text
 from ..records.base import explain
 from .calls import Calls
 
@@ -78,11 +77,7 @@ class Dialogue(Generic[A]):
         """None if it is malformed, in which case the model has been told so."""
         try:
             submitted = [call for call in response.tool_calls if call.tool_name == "submit"]
-            if submitted:
-                given = submitted[0].args_as_dict()
-            else:  # Some write their answer as JSON in the text.
-                text = response.text or ""
-                given = json.JSONDecoder().raw_decode(text, text.index("{"))[0]
+            given = submitted[0].args_as_dict() if submitted else json_in_text(response)
             answer = self.answer.model_validate(given)
             if not (problem := check(answer)):
                 return answer

@@ -54,7 +54,10 @@ class Pool:
 
     async def attempt(self, app: App, folder: AppFolder, on_stage: OnStage) -> Outcome:
         async with self._choosing:
-            worker = await self._choose()
+            try:
+                worker = await self._choose()
+            except OSError as error:
+                return Outcome.lost(app, f"worker: it can't be started: {error.strerror}")
             worker.left -= 1
             worker.jobs[app.id] = job = _Job(app, on_stage)
         worker.wire.send(Attempt(app, folder))

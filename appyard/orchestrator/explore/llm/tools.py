@@ -1,12 +1,12 @@
 """The tester's two tools, and turning its replies into actions."""
 
-import json
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from pydantic_ai import ModelResponse, ToolDefinition
 
+from ...models.client import json_in_text
 from ...records.actions import Action, Skip
 from ...records.faults import InputError
 from ...records.view import View
@@ -43,14 +43,13 @@ def read_reply(response: ModelResponse, view: View) -> Action | Finish:
 
 
 def _call(response: ModelResponse) -> tuple[str, dict[str, Any]]:
-    """The first tool call. Small models often write theirs as JSON in the text."""
+    """The first tool call."""
     with suppress(ValueError, AssertionError, RecursionError):
         if response.tool_calls:
             call = response.tool_calls[0]
             name, given = call.tool_name, call.args_as_dict(raise_if_invalid=True)
         else:
-            text = response.text or ""
-            given = json.JSONDecoder().raw_decode(text, text.index("{"))[0]
+            given = json_in_text(response)
             name, given = given.get("name", given.get("action")), given.get("arguments", given)
         if isinstance(given, dict) and isinstance(name, str):
             return name, given
