@@ -10,7 +10,6 @@ from typing import Any
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from .orchestrator.batch.running import plan_run
-from .orchestrator.batch.visit import Visit
 from .orchestrator.host.scratch import scratch_folder
 from .orchestrator.intake.find import find_apps
 from .orchestrator.live.hosting import Whereabouts, driven_by, explore_further, open_run, open_visit
@@ -27,6 +26,7 @@ from .orchestrator.report.site import write_report
 from .orchestrator.sandbox.journal import Journal
 from .orchestrator.sandbox.yard import open_yard
 from .orchestrator.states.outline import outline
+from .orchestrator.visit.visit import Visit
 
 __all__ = [
     "AppyardError",

@@ -1,10 +1,11 @@
 """Files in, a typed plan and its reasons out. Nothing here runs or writes anything."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
-from ..orchestrator.records.app import APP_SUBFOLDERS, App, Plan
+from ..orchestrator.records.app import APP_SUBFOLDERS, App, Overrides, Plan
 from ..orchestrator.records.faults import AppFault, Unsupported
-from . import astro, cra, node, static, vite
+from . import astro, compose, cra, node, static, vite
 from . import next as next_js
 from .evidence import OTHER_SCRIPT, PAGE, Detector, Evidence
 from .project import Project
@@ -42,13 +43,35 @@ def detect(app: App) -> Plan:
     if app.pages:
         plan = Plan(stack="static", entry=app.pages[0], reasons=(f"{app.pages[0]} is a page",))
     else:
-        plan = _from_evidence(app)
+        plan = _from_folder(app)
     given = app.overrides.model_dump(exclude_defaults=True)
-    reasons = [f"the manifest sets its {name}" for name in given]
+    reasons = [f"the manifest sets its {name}" for name in given if name != "services"]
     changes = {name: value for name, value in given.items() if name not in ("stack", "root")}
     if plan.stack == "static" and changes.keys() & {"build", "start"} and not app.pages:
         changes |= {"stack": "node", "install_root": plan.root}
     return plan.model_copy(update={**changes, "reasons": (*reasons, *plan.reasons)})
+
+
+def _from_folder(app: App) -> Plan:
+    """A compose file that holds the front end outweighs all else, unless the manifest differs."""
+    given, name = app.overrides, compose.find_file(app.folder)
+    is_asked = given.stack == "compose"
+    if is_asked and not name:
+        raise Unsupported("detect", "the manifest's stack is compose, and there is no compose file")
+    if not name or (not is_asked and (given.stack or given.root or given.build or given.start)):
+        return _from_evidence(app)
+
+    def member(overrides: Overrides) -> Plan:
+        return _from_evidence(app.model_copy(update={"overrides": overrides}))
+
+    if not is_asked:
+        if plan := compose.plan_composition(app.folder, name, member, is_sole=False):
+            return plan
+        with suppress(Unsupported):
+            return _from_evidence(app)
+    if plan := compose.plan_composition(app.folder, name, member, is_sole=True):
+        return plan
+    raise Unsupported("detect", f"unknown stack: no service in {name} is a front end that we know")
 
 
 def _from_evidence(app: App) -> Plan:

@@ -33,7 +33,7 @@ class Figure:
 
 
 async def prepared(yard: Yard, app: App) -> Prepared:
-    return await prepare(read_source(app), detect(app), yard.packages, Journal(), strict=False)
+    return await prepare(read_source(app), detect(app), yard.packages, Journal(), yard.settings)
 
 
 def the_page() -> App:

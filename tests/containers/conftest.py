@@ -70,7 +70,7 @@ def sandbox_of(prepare):
     async def sandbox_of(files, mode="instrumented", **settings):
         app, yard, _ = prepare(files, settings)
         source, plan = read_source(app), detect(app)
-        ready = await prepare_source(source, plan, yard.packages, Journal(), strict=False)
+        ready = await prepare_source(source, plan, yard.packages, Journal(), yard.settings)
         async with open_sandbox(yard, ready, mode, Journal()) as sandbox:
             yield sandbox
 

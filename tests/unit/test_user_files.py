@@ -91,7 +91,7 @@ def test_detect_prints_a_json_line_for_each_app():
     done = CliRunner().invoke(main, ["detect", str(EXAMPLES), "--json"])
     lines = [json.loads(line) for line in done.stdout.splitlines()]
     kanban = next(line for line in lines if line["id"] == "sound--kanban")
-    assert len(lines) == 10
+    assert len(lines) == 12
     assert [kanban[key] for key in ("model", "task", "stack", "root")] == [
         "sound",
         "kanban",

@@ -6,10 +6,14 @@ COPY . .
 # The host's registry settings stay in this stage, which is not part of the image.
 RUN NODE_EXTRA_CA_CERTS=host/ca.pem npm ci --userconfig host/npmrc --ignore-scripts --no-audit \
  && node bundle.mjs
+# For the addresses that services answer inside a sandbox. Nothing checks this certificate.
+RUN command -v openssl || { apt-get update && apt-get install --yes --no-install-recommends openssl; } \
+ && openssl req -x509 -newkey rsa:2048 -nodes -days 36500 -subj /CN=localhost -keyout key.pem -out cert.pem \
+ && cat key.pem cert.pem > dist/tls.pem
 
 FROM ${BASE_IMAGE}
 COPY --from=bundle /src/dist /opt/appyard
-COPY recipe.mjs instrument/instrument.sh /opt/appyard/
+COPY recipe.mjs preload.cjs instrument/instrument.sh /opt/appyard/
 # Both programs start from a snapshot of their heap, in a fraction of the time.
 COPY supervisor/app.mjs instrument/sample.html /tmp/sample/
 RUN cd /opt/appyard \

@@ -9,6 +9,7 @@ export function prepare({ build, strict }) {
 }
 
 export function site({ output, start }) {
-  const found = !start?.startsWith("vite preview") && output();
+  // SvelteKit's build is a server. With `--host`, `preview` runs only for the config's proxies.
+  const found = !start?.startsWith("vite preview --port") && output();
   return found && { ...found, fallback: true };
 }

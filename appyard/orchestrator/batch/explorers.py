@@ -16,7 +16,7 @@ from ..records.result import Conditions
 from ..records.settings import Settings
 
 if TYPE_CHECKING:
-    from ..models.client import Models
+    from ..models.client import Caller, Models
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Explorers:
     def of(
         cls, settings: Settings, script: Sequence[Action] | None, hold: Hold | None = None
     ) -> Self:
-        if settings.explorer != "llm" or script is not None:
+        if script is not None or not (settings.explorer == "llm" or settings.explorer_models):
             return cls(settings, script)
         # The providers' libraries take a second to import, which other runs shouldn't pay.
         from ..models.client import Models
@@ -46,6 +46,11 @@ class Explorers:
     @property
     def steps(self) -> int:
         return self.settings.steps if self.script is None else len(self.script)
+
+    def agent(self) -> "Caller | None":
+        """For one app's workflows."""
+        name = self.settings.explorer_models.get("agent")
+        return self.models.caller(name) if self.models and name else None
 
     def new(self, code: Code | None, conditions: Conditions) -> Explorer:
         if self.script is not None:

@@ -8,14 +8,17 @@ from datetime import UTC, datetime
 from ..engine.images import image_tag
 from ..intake.source import read_source
 from ..intake.tasks import task_for
-from ..records.app import App, Stack
+from ..records.app import App
 from ..records.events import Event, Tell
 from ..records.faults import InputError, Unsupported
 from ..records.inputs import Inputs, differences, digest, settings_that_matter
 from ..records.result import Result
 from ..records.run_folder import AppFolder, RunFolder
+from ..records.service import SERVICES
 from ..records.task import Task
 from .stations.station import Assignment
+
+_OF_COMPOSE = ("static", "vite", "next", "cra", "astro", "node", "postgres")
 
 
 def content_of(app: App) -> str:
@@ -62,7 +65,7 @@ class Ledger:
 
     def commit(self, draft: AppFolder, app: App, content: str, result: Result) -> None:
         self._keep_task(draft, app)
-        draft.write_record("inputs.json", self._inputs(content, result.stack))
+        draft.write_record("inputs.json", self._inputs(content, result))
         draft.write_record("result.json", result)
         self.run.commit(draft, app.id)
 
@@ -74,14 +77,13 @@ class Ledger:
         is_clean = result.reason is None and not any(
             finding.kind == "hang" for finding in result.findings
         )
-        change = then.change_to(
-            self._inputs(content_of(app), result.stack), met_a_limit=not is_clean
-        )
+        change = then.change_to(self._inputs(content_of(app), result), met_a_limit=not is_clean)
         return change and f"a change of {change}"
 
-    def _inputs(self, content: str, stack: Stack | None) -> Inputs:
-        settings = self.assignment.settings
-        names = ["browser", "assets", stack or "static"]
+    def _inputs(self, content: str, result: Result) -> Inputs:
+        settings, stack = self.assignment.settings, result.stack
+        names = ["browser", "assets", *(name for name in result.services if name in SERVICES)]
+        names += _OF_COMPOSE if stack == "compose" else [stack or "static"]
         names += ["installer"] if stack not in (None, "static") else []
         images = {name: image_tag(name, settings.base_image) for name in names}
         return Inputs.of(content, settings, self.assignment.script, images)

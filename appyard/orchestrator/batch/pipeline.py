@@ -1,6 +1,7 @@
 """One app, from its folder to its result."""
 
 import traceback
+from collections import ChainMap
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -14,20 +15,24 @@ from ..findings.in_trace import distinct, in_trace
 from ..intake.source import read_source
 from ..records.actions import Navigate
 from ..records.app import App, Plan
+from ..records.coverage import CoverageMap, ServerCounts, total_of
 from ..records.faults import Fault, HarnessFault, ModelOutage, Status
 from ..records.result import Finding, Result, Verification
 from ..records.run_folder import AppFolder
+from ..records.workflow import WorkflowResult
 from ..sandbox.fallback import open_with_fallback
 from ..sandbox.journal import Journal
 from ..sandbox.pair import OnFailure
-from ..sandbox.prepare import prepare
+from ..sandbox.prepare import Prepared, prepare
 from ..sandbox.yard import Yard
+from ..visit.recorder import Recorder
+from ..visit.visit import Visit
+from ..workflows import scores
+from ..workflows.performer import Performer, with_the_rest_failed
 from .audit import audit
 from .explorers import Explorers
 from .outcome import Outcome
-from .recorder import Recorder
 from .replay import Recording, hangs_only_with_counters, verify
-from .visit import Visit
 
 
 @dataclass
@@ -39,7 +44,10 @@ class Evaluation:
     folder: AppFolder
     journal: Journal
     _plan: Plan | None = None
+    _prepared: Prepared | None = None
     _visit: Visit | None = None
+    _on_servers: list[ServerCounts] = field(default_factory=list)
+    _tested: list[WorkflowResult] = field(default_factory=list)
     _reason: str | None = None
     _audited: list[Finding] = field(default_factory=list)
     _verification: Verification | None = None
@@ -50,7 +58,7 @@ class Evaluation:
             with self.journal.deadline as deadline:
                 deadline.deadline = anyio.current_time() + self.yard.settings.lifetime
                 async with self.visit() as visit:
-                    await self._explore(visit, explorers)
+                    await (self._test if self.app.workflows else self._explore)(visit, explorers)
             if deadline.cancelled_caught:
                 raise HarnessFault("sandbox", "it outlived the `lifetime` setting")
         except Fault as fault:
@@ -71,35 +79,43 @@ class Evaluation:
             self._plan = plan = await anyio.to_thread.run_sync(detect, self.app)
             source = await anyio.to_thread.run_sync(read_source, self.app)
         with journal.stage("prepare"):
-            strict = yard.settings.strict_build
-            app = await prepare(source, plan, yard.packages, journal, strict=strict)
+            self._prepared = app = await prepare(
+                source, plan, yard.packages, journal, yard.settings
+            )
         async with open_with_fallback(yard, app, journal, cuts, on_failure) as opened:
             sandbox, self._reason = opened
             coverage_map = sandbox.server.coverage_map
-            # Reports on the coverage need the source as it was.
-            for file in coverage_map.files if coverage_map else []:
-                if file.path in app.as_written:
-                    self.folder.write(f"source/{file.path}", app.as_written[file.path])
+            if coverage_map:
+                self._keep_source(coverage_map, app)
             code = Code(coverage_map, app.as_written) if coverage_map else None
-            recorder = Recorder(self.folder, sandbox.session, code)
+            recorder = Recorder(self.folder, sandbox.users, code)
             self._visit = Visit(sandbox, recorder, journal)
             with journal.stage("explore"):
                 await self._visit.record(Navigate(action="open"), sandbox.opening)
                 yield self._visit
             await sandbox.check()
+            self._on_servers = await sandbox.deployment.server_counts()
+            for server in self._on_servers:
+                self._keep_source(server.map, app)
             if yard.settings.audit:
                 with journal.stage("audit"):
                     self._audited = await audit(
                         yard, sandbox, recorder.trace, self.folder, journal.adjust
                     )
                 sandbox.session.check_browser()
-        conditions = sandbox.session.site.conditions
+        conditions = sandbox.users.conditions
         recording = Recording(self.folder, recorder.trace, [*recorder.states.values()], conditions)
         if code and await hangs_only_with_counters(yard, app, recording):
             journal.adjust("slowed", "the page hung only with counters, so that isn't counted")
         if code and yard.settings.verify:
             with journal.stage("verify"):
                 self._verification = await verify(yard, app, recording)
+
+    def _keep_source(self, coverage_map: CoverageMap, app: Prepared) -> None:
+        """Reports on the coverage need the source as it was."""
+        for file in coverage_map.files:
+            if file.path in app.as_written:
+                self.folder.write(f"source/{file.path}", app.as_written[file.path])
 
     def conclude(self, fault: Fault | None) -> Outcome:
         try:
@@ -121,6 +137,15 @@ class Evaluation:
             )
         finally:
             visit.exploration = explorer.report(ended)
+
+    async def _test(self, visit: Visit, explorers: Explorers) -> None:
+        performer = Performer(visit, self.folder, self.yard.settings, explorers.agent())
+        self._tested, ended = performer.results, "it was cut short"
+        try:
+            await performer.perform(self.app.workflows)
+            ended = "the workflows ended"
+        finally:
+            visit.exploration = performer.report(ended)
 
     @property
     def _is_slowed(self) -> bool:
@@ -144,6 +169,10 @@ class Evaluation:
         coverage_map = recorder.code.map if recorder and recorder.code else None
         if limits := self.journal.details_of("limit"):
             reason = "; ".join([reason, *limits]) if reason else f"limit: {'; '.join(limits)}"
+        tested = self._tested
+        if status == "app_failed":
+            tested = with_the_rest_failed(tested, self.app.workflows, str(reason))
+        scored = tested if status in ("ok", "app_failed") else []
         return Result(
             **self.app.model_dump(include={"id", "model", "task", "sample"}),
             stack=self._plan.stack if self._plan else None,
@@ -151,11 +180,16 @@ class Evaluation:
             mode="instrumented" if coverage_map else "black_box",
             reason=reason,
             coverage=recorder.coverage if recorder else None,
+            server_coverage=total_of(self._on_servers),
+            services=[s.name for s in self._prepared.backing.services] if self._prepared else [],
+            workflows=tested if self.app.workflows else None,
+            score=scores.score(scored),
+            score_without_unable=scores.score_without_unable(scored),
             excluded=coverage_map.excluded if coverage_map else [],
             errors=recorder.errors(with_hangs=not self._is_slowed) if recorder else [],
             findings=self._findings(recorder) if recorder else [],
             adjustments=self.journal.adjustments,
-            conditions=visit.sandbox.session.site.conditions if visit else None,
+            conditions=visit.sandbox.users.conditions if visit else None,
             exploration=visit.exploration if visit else None,
             verification=self._verification,
             steps=len(recorder.trace[1:]) if recorder else 0,
@@ -166,5 +200,8 @@ class Evaluation:
     def _save(self) -> None:
         if self._visit:
             self._visit.recorder.finish()
+        if self._on_servers:
+            files = (server.map.to_istanbul(server.counts) for server in self._on_servers)
+            self.folder.write_json("coverage/server-coverage-final.json", dict(ChainMap(*files)))
         for name, text in self.journal.logs.items():
             self.folder.write(f"logs/{name}.log", text.encode())

@@ -13,7 +13,10 @@ def needs_build(app: App) -> bool:
     """A cheap guess, for scheduling only."""
     roots = [app.overrides.root or ".", *APP_SUBFOLDERS]
     with suppress(OSError):
-        return not app.pages and any((app.folder / r / "package.json").is_file() for r in roots)
+        return not app.pages and (
+            any((app.folder / root / "package.json").is_file() for root in roots)
+            or any(app.folder.glob("*compose.y*ml"))
+        )
     return False
 
 

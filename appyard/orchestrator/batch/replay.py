@@ -53,7 +53,7 @@ async def replay(yard: Yard, app: Prepared, mode: Mode, recording: Recording) ->
             for step in recording.trace:
                 seen = sandbox.opening
                 if step.step:
-                    seen = await sandbox.session.perform(step.action, patience_for(step), step.cuts)
+                    seen = await sandbox.users.perform(step.action, patience_for(step), step.cuts)
                 if difference := compare(step, seen, recording):
                     return difference
     except AppFault as fault:

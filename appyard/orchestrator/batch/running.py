@@ -9,13 +9,14 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from ..intake.json_lines import read_script
-from ..intake.tasks import read_tasks
+from ..intake.tasks import read_tasks, task_for
 from ..records.app import App
 from ..records.events import Event, Tell
 from ..records.faults import InputError
 from ..records.result import Result
 from ..records.run_folder import RUN_FILE, RunFolder, RunInfo
 from ..records.settings import Settings
+from ..records.task import Task
 from .batch import Batch, Recruit
 from .explorers import Explorers
 from .ledger import Ledger
@@ -78,7 +79,14 @@ def plan_run(paths: Sequence[Path], apps: Sequence[App], settings: Settings) -> 
     folder = RunFolder(settings.out or _default_out(apps, info, settings))
     folder.check_usable()
     ledger = Ledger(folder, Assignment(secrets.token_hex(4), settings, script), tasks)
-    return Run(folder, info, in_shard(apps, settings.shard), ledger)
+    shard = in_shard(apps, settings.shard)
+    return Run(
+        folder, info, [_with_services_of(task_for(tasks, a.task or a.id), a) for a in shard], ledger
+    )
+
+
+def _with_services_of(task: Task | None, app: App) -> App:
+    return app.with_services(task.services) if task and task.services else app
 
 
 @asynccontextmanager

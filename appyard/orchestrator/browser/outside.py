@@ -19,15 +19,20 @@ _NOT_LOCAL = r"(?!(localhost|127\.0\.0\.1|\[::1\])[:/])"
 class Outside:
     def __init__(self, answer: Answer) -> None:
         self._answer = answer
+        self._is_outside = _NOT_LOCAL
         self._answering = 0
         self._paused: dict[anyio.CancelScope, float] = {}
         self._deadlines: list[anyio.CancelScope] = []
         self._failure: Exception | None = None
 
-    async def attach(self, context: BrowserContext, also: Iterable[str]) -> None:
-        """Takes every host but loopback, and those in `also`."""
-        hosts = "|".join([_NOT_LOCAL, *(f"{re.escape(host)}/" for host in also)])
-        await context.route(re.compile(f"^https?://({hosts})"), self._on_request)
+    async def attach(
+        self, context: BrowserContext, inside: Iterable[str], also: Iterable[str]
+    ) -> None:
+        """Takes every host but loopback and those `inside`, and the URLs that `also` begins."""
+        for host in inside:
+            self._is_outside += f"(?!{re.escape(host).replace(re.escape('*'), '[^/]+')}/)"
+        wanted = "|".join([self._is_outside, *map(re.escape, also)])
+        await context.route(re.compile(f"^https?://({wanted})"), self._on_request)
         context.on("page", self._on_page)
 
     def check(self) -> None:
@@ -88,5 +93,5 @@ class Outside:
 
     async def _on_websocket(self, socket: WebSocket) -> None:
         # It fails by itself, for want of a route. Asking gets it recorded.
-        if re.match(f"wss?://{_NOT_LOCAL}", socket.url):
+        if re.match(f"wss?://{self._is_outside}", socket.url):
             await self._ask(AssetRequest(url=socket.url, method="CONNECT", kind="websocket"))

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
+from urllib.parse import urljoin
 
 import anyio
 from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Page, ViewportSize
 
-from ..records.actions import Action, FillForm, Navigate, Press, Wait
+from ..records.actions import Action, FillForm, Goto, Navigate, Press, Wait
 from ..records.coverage import CoverageMap
 from ..records.faults import HarnessFault
 from ..records.result import Conditions
@@ -47,6 +48,9 @@ class Site:
     answer: Answer
     locate: Locate
     conditions: Conditions
+    hosts: Sequence[str] = ()
+    """Patterns of outside hosts that a service in the sandbox answers, but for the `hotlinks`."""
+    hotlinks: Sequence[str] = ()
 
 
 class Session:
@@ -76,20 +80,28 @@ class Session:
             locale="en-US",
             timezone_id="UTC",
             permissions=["clipboard-read", "clipboard-write"],
+            ignore_https_errors=bool(site.hosts),
         )
         session = cls(context, site, settings)
         await context.add_init_script(init_script(site.coverage_map, site.conditions))
-        await session._outside.attach(context, settings.live_hosts if settings.live_assets else ())
+        live = [f"{host}/" for host in settings.live_hosts] if settings.live_assets else []
+        await session._outside.attach(context, site.hosts, [*live, *site.hotlinks])
         await context.new_page()
         return session
 
     async def afresh(self) -> Self:
         """Ends this visit, and begins another with nothing stored."""
-        browser = self._context.browser
-        assert browser
+        await self.close()
+        return await self.another(self.site)
+
+    async def another(self, site: Site) -> Self:
+        """In the same browser, and sharing nothing with this one."""
+        assert self._context.browser
+        return await self.open(self._context.browser, site, self._settings)
+
+    async def close(self) -> None:
         with anyio.move_on_after(5), suppress(Error):
             await self._context.close()
-        return await self.open(browser, self.site, self._settings)
 
     async def visit(self, url: str) -> View | None:
         """Makes `url` the first page and opens it. None if it doesn't load."""
@@ -120,7 +132,7 @@ class Session:
         self._observer.cuts, self._observer.given_cuts = [], cuts
         self.listener.action = action
         before = self.listener.requests, len(self._context.pages)
-        is_load = isinstance(action, Navigate)
+        is_load = isinstance(action, Navigate | Goto)
         allowed = self._settings.load_timeout if is_load else self._settings.step_timeout
         outcome: Outcome = "done"
         detail = view = target = None
@@ -132,7 +144,7 @@ class Session:
         with self._outside.deadline(allowed + (0 if is_load else patience)):
             try:
                 target = None if is_done else await self._do(action, patience)
-            except (NotPerformed, Error) as error:
+            except (NotPerformed, Error, ValueError) as error:
                 outcome, detail = "not_performed", str(error).splitlines()[0]
             ms = action.ms if isinstance(action, Wait) else STEP_MS
             view = await self._look(0 if is_done else ms)
@@ -205,6 +217,9 @@ class Session:
     async def _do(self, action: Action, patience: float) -> Control | None:
         # Only a session that was attached beforehand can break into an endless loop.
         devtools = await self.devtools()
+        if isinstance(action, Goto):
+            await self.page.goto(urljoin(self.site.url, action.url), wait_until="commit", timeout=0)
+            return None
         if not isinstance(action, Navigate):
             return await act(self.page, action, patience, real_time=self._real_time)
         if action.action == "open":

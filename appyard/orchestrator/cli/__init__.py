@@ -23,6 +23,7 @@ from .run import run
 from .score import score
 from .status import status
 from .terminal import say
+from .test import test
 
 
 class _Commands(click.Group):
@@ -38,6 +39,7 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         run,
+        test,
         status,
         report,
         debug,

@@ -8,6 +8,7 @@ import click
 from ..rank.agreement import RankAgreement, VoteAgreement, between, with_votes
 from ..rank.entries import Selection, read_entries
 from ..rank.leaderboard import differences, rank
+from ..rank.substep_labels import LabelAgreement, with_labels
 from ..records.faults import InputError
 from .terminal import console, json_option, say, table
 
@@ -17,18 +18,32 @@ from .terminal import console, json_option, say, table
     "paths", metavar="RUN|SCORES.csv...", nargs=-1, required=True, type=click.Path(path_type=Path)
 )
 @click.option("--votes", type=click.Path(path_type=Path), help="Pairwise votes: a, b, winner.")
+@click.option(
+    "--labels", type=click.Path(path_type=Path), help="Of substeps: app, workflow, substep, label."
+)
 @click.option("--judge", "judges", metavar="NAME", multiple=True, help="Give two to compare them.")
 @json_option
-def agree(paths: Sequence[Path], votes: Path | None, judges: Sequence[str], as_json: bool) -> None:
-    """Measure how far scores agree with votes, with another judge or with another leaderboard.
+def agree(
+    paths: Sequence[Path],
+    votes: Path | None,
+    labels: Path | None,
+    judges: Sequence[str],
+    as_json: bool,
+) -> None:
+    """Measure how far scores agree with votes, labels, another judge or another leaderboard.
 
     \b
     appyard agree RUN --votes votes.csv
+    appyard agree RUN --labels substeps.csv
     appyard agree RUN --judge ONE --judge OTHER
     appyard agree ONE.csv OTHER.csv
     """
-    found: VoteAgreement | RankAgreement
-    if votes and len(judges) < 2:
+    found: VoteAgreement | RankAgreement | LabelAgreement
+    if labels and (votes or judges):
+        raise InputError("--labels goes without --votes and --judge")
+    if labels:
+        found = with_labels(paths, labels)
+    elif votes and len(judges) < 2:
         entries = read_entries(paths, Selection(*judges[:1]))  # type: ignore[arg-type]
         if mixed := differences(list({entry.method for entry in entries})):
             say(f"These differ in {' and '.join(mixed)}.")
@@ -39,11 +54,13 @@ def agree(paths: Sequence[Path], votes: Path | None, judges: Sequence[str], as_j
     elif not votes and len(judges) == 2:
         found = between(_totals(paths, judges[0]), _totals(paths, judges[1]))
     else:
-        raise InputError("give --votes FILE, or two judges, or two leaderboards")
+        raise InputError("give --votes FILE, --labels FILE, two judges, or two leaderboards")
     if as_json:
         click.echo(found.model_dump_json(ensure_ascii=True))
     elif isinstance(found, VoteAgreement):
         _print_votes(found)
+    elif isinstance(found, LabelAgreement):
+        _print_labels(found)
     else:
         _print_ranks(found)
 
@@ -66,6 +83,14 @@ def _print_votes(found: VoteAgreement) -> None:
     bands.add_row("all", _of(found.agreed, found.votes))
     console().print(bands)
     say(f"Left out: {found.ties} ties, and {found.unscored} votes on apps with no score.")
+
+
+def _print_labels(found: LabelAgreement) -> None:
+    click.echo(f"Agreed: {_of(found.agreed, found.labels)}")
+    click.echo(f"Cohen's kappa: {'undefined' if found.kappa is None else f'{found.kappa:.3f}'}")
+    click.echo(f"Passed, and labelled as failing: {found.wrongly_passed}")
+    click.echo(f"Failed, and labelled as passing: {found.wrongly_failed}")
+    say(f"{found.unable} unable count as failed, and {found.unsupported} unsupported are left out.")
 
 
 def _print_ranks(found: RankAgreement) -> None:

@@ -15,7 +15,7 @@ from ..records.faults import InputError, Status
 from ..records.run_folder import RUN_FILE, RunFolder
 from ..records.settings import Settings, load_settings
 from ..sandbox.yard import open_yard
-from .terminal import INTERRUPTED, layout_option, say
+from .terminal import INTERRUPTED, layout_option, sandbox_options, say
 
 _PATH = click.Path(path_type=Path)
 
@@ -30,10 +30,7 @@ _PATH = click.Path(path_type=Path)
 @click.option("--out", type=_PATH, metavar="DIR", help="Keep the evidence, as a run folder.")
 @click.option("--seed", type=int, help="Seeds the explorer and the page.  [default: 0]")
 @layout_option
-@click.option(
-    "--strict-build", is_flag=True, default=None, help="Take the app's commands as they are."
-)
-@click.option("--live-assets", is_flag=True, default=None, help="Fetch assets from the live_hosts.")
+@sandbox_options
 def debug(
     path: Path,
     app_id: str | None,
@@ -51,7 +48,7 @@ def debug(
         run = RunFolder(path)
         info, evidence = run.info(), run.finished_app(app_id)
         where = Whereabouts([moved]) if moved else Whereabouts(info.paths, info.layout, app_id)
-        settings = evidence.inputs().restore(settings)
+        settings = evidence.inputs().restore(settings, evidence.result().services)
         if evidence.result().conditions:
             recording = Recording.of(evidence)
             settings = recording.under_same_conditions(settings)

@@ -9,7 +9,9 @@ from typing import Any
 import click
 
 from ... import stack_detectors
+from ...stack_detectors.services import services_used
 from ..intake.find import find_apps
+from ..intake.source import read_source
 from ..records.app import App
 from ..records.faults import Fault
 from ..records.settings import load_settings
@@ -32,7 +34,9 @@ def detect(paths: Sequence[str], as_json: bool, **flags: Any) -> None:
         columns = [c for c in ("id", "model", "task", "sample") if any(line[c] for line in lines)]
         rows = table(*columns, "stack", "root", "why")
         for line in lines:
-            why = line["reason"] or "; ".join(line["reasons"])
+            why = line["reason"] or "; ".join(
+                [*line["reasons"], *(f"uses {name}" for name in line["services"])]
+            )
             rows.add_row(*(text(line[c]) for c in (*columns, "stack", "root")), text(why))
         console().print(rows)
     sys.exit(any(line["stack"] is None for line in lines))
@@ -42,11 +46,13 @@ def _describe(app: App) -> dict[str, Any]:
     line = {**app.model_dump(include={"id", "model", "task", "sample"}), "path": app.origin}
     try:
         plan = stack_detectors.detect(app)
+        services = sorted({*plan.services, *services_used(read_source(app).files)})
     except Fault as fault:
         unknown = dict.fromkeys(("stack", "root", "build", "start"))
-        return {**line, **unknown, "reasons": [], "reason": str(fault)}
+        return {**line, **unknown, "services": [], "reasons": [], "reason": str(fault)}
     return {
         **line,
         **plan.model_dump(include={"stack", "root", "build", "start", "reasons"}),
+        "services": services,
         "reason": None,
     }

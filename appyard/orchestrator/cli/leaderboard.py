@@ -14,6 +14,7 @@ from ..rank.leaderboard import Leaderboard, Reference, common_tasks, rank
 from ..records.base import explain
 from ..records.faults import InputError
 from ..records.files import write_atomically
+from ..records.run_folder import RunFolder
 from .terminal import console, json_option, say, table, text
 
 _FILE = click.Path(path_type=Path)
@@ -57,6 +58,13 @@ def leaderboard(
         print_board(board, console())
     else:
         click.echo(export.as_csv(board) if form == "csv" else export.as_markdown(board), nl=False)
+    for note in board.notes:
+        say(note)
+
+
+def print_board_of(run: RunFolder, *, as_json: bool) -> None:
+    board = rank(read_entries([run.path], Selection()))
+    print_board(board, console(stderr=as_json))
     for note in board.notes:
         say(note)
 

@@ -10,7 +10,7 @@ from ..live.hosting import Whereabouts, driven_by, open_run
 from ..records.settings import load_settings
 from .signals import until_signal
 from .stdin import stdin_lines
-from .terminal import layout_option, say
+from .terminal import layout_option, sandbox_options, say
 
 
 @click.command()
@@ -22,6 +22,7 @@ from .terminal import layout_option, say
 @click.option("--seed", type=int, help="Seeds the page.  [default: 0]")
 @click.option("--show-source", is_flag=True, help="Let the agent read the app's source.")
 @layout_option
+@sandbox_options
 def mcp(path: Path, app_id: str | None, show_source: bool, **flags: Any) -> None:
     """Let an outside agent explore one app, as an MCP server on stdin and stdout."""
     from ..live.mcp_server import Examiner, serve  # The SDK is slow to import.

@@ -43,7 +43,7 @@ def replay(run: Path, app_id: str, moved: Path | None, plain: bool, as_json: boo
     info, evidence = folder.info(), folder.finished_app(app_id)
     result, recording = evidence.result(), Recording.of(evidence)
     mode: Mode = "black_box" if plain else result.mode
-    settings = evidence.inputs().restore(load_settings())
+    settings = evidence.inputs().restore(load_settings(), result.services)
     with find_apps([moved] if moved else info.paths, None if moved else info.layout) as apps:
         found = [app for app in apps if app.id == app_id or (moved and len(apps) == 1)]
         if not found:
@@ -67,5 +67,5 @@ async def _replay(
 ) -> Difference | None:
     async with open_yard(settings, say) as yard:
         source, plan = read_source(app), detect(app)
-        ready = await prepare(source, plan, yard.packages, Journal(), strict=settings.strict_build)
+        ready = await prepare(source, plan, yard.packages, Journal(), settings)
         return await replay_recording(yard, ready, mode, recording)

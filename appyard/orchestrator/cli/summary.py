@@ -2,12 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from statistics import median
+from statistics import fmean, median
 
 from rich.console import Console
 
 from ..records.faults import Status
 from ..records.result import Result
+from ..records.workflow import WorkflowResult
 from .terminal import STATUS_STYLES, table, text
 
 _MOST_ROWS = 60
@@ -17,12 +18,40 @@ def _percent(share: float | None) -> str:
     return "-" if share is None else f"{share:.0%}"
 
 
+def _remark(result: Result, workflow: WorkflowResult) -> str:
+    number, first = next(
+        (n, substep)
+        for n, substep in enumerate(workflow.substeps, 1)
+        if substep.verdict != "passed"
+    )
+    return f"{result.id}: {workflow.id}, step {number} {first.verdict}: {first.detail[:200]}"
+
+
+def _figures(result: Result) -> dict[str, str]:
+    coverage, server = result.coverage, result.server_coverage
+    functions = _percent(coverage.functions.share if coverage else None)
+    if result.workflows is not None:
+        return {
+            "score": "-" if result.score is None else f"{result.score:.1f}",
+            "passed": f"{sum(w.passed for w in result.workflows)} of {len(result.workflows)}",
+            "functions": functions,
+            "on the server": _percent(server.functions.share if server else None),
+        }
+    return {
+        "functions": functions,
+        "statements": _percent(coverage.statements.share if coverage else None),
+        "states": str(result.states),
+        "findings": str(len(result.findings)),
+    }
+
+
 @dataclass
 class Summary:
     statuses: Counter[Status] = field(default_factory=Counter)
     _listed: list[Result] = field(default_factory=list)
     _remarks: list[str] = field(default_factory=list)
     _shares: list[float] = field(default_factory=list)
+    _scores: list[float] = field(default_factory=list)
     _verdicts: Counter[str] = field(default_factory=Counter)
     _calls: int = 0
     _tokens: int = 0
@@ -34,6 +63,10 @@ class Summary:
             self._listed.append(result)
         if result.reason:
             self._remarks.append(f"{result.id}: {result.reason}")
+        if result.status == "ok" and len(self._remarks) <= _MOST_ROWS:
+            self._remarks += [_remark(result, w) for w in result.workflows or () if not w.passed]
+        if result.score is not None:
+            self._scores.append(result.score)
         if result.coverage and (share := result.coverage.functions.share) is not None:
             self._shares.append(share)
         if checked := result.verification:
@@ -53,8 +86,8 @@ class Summary:
             self._print_table(out)
         for remark in sorted(self._remarks)[:_MOST_ROWS]:
             out.print(text(remark), soft_wrap=True)
-        if more := self._remarks[_MOST_ROWS:]:
-            out.print(f"And {len(more)} more, which `appyard status` groups by cause.")
+        if self._remarks[_MOST_ROWS:]:
+            out.print("There are more, in the report.")
         if self._verdicts:
             verdicts = ", ".join(f"{n} {verdict}" for verdict, n in self._verdicts.items())
             out.print(f"Without counters: {verdicts}.")
@@ -63,16 +96,14 @@ class Summary:
             out.print(f"{self._calls} model calls, {self._tokens:,} tokens, {cost}.")
         counts = ", ".join(f"{n} {status}" for status, n in self.statuses.items())
         middle = f" Median function coverage {median(self._shares):.0%}." if self._shares else ""
-        out.print(f"{counts}.{middle}")
+        mean = f" Mean score {fmean(self._scores):.1f}." if self._scores else ""
+        out.print(f"{counts}.{mean}{middle}")
 
     def _print_table(self, out: Console) -> None:
-        rows = table(
-            "app", "stack", "status", "functions", "statements", "states", "findings", "seconds"
-        )
+        rows = table("app", "stack", "status", *_figures(self._listed[0]), "seconds")
         for column in rows.columns[3:]:
             column.justify = "right"
         for result in sorted(self._listed, key=lambda result: result.id):
-            coverage = result.coverage
             is_black_box = result.status == "ok" and result.mode == "black_box"
             rows.add_row(
                 text(result.id),
@@ -80,10 +111,7 @@ class Summary:
                 text(
                     "ok, black box" if is_black_box else result.status, STATUS_STYLES[result.status]
                 ),
-                _percent(coverage.functions.share if coverage else None),
-                _percent(coverage.statements.share if coverage else None),
-                str(result.states),
-                str(len(result.findings)),
+                *_figures(result).values(),
                 f"{result.seconds:.1f}",
             )
         out.print(rows, "")

@@ -1,14 +1,18 @@
 """Printing. Whatever came from an app or a user passes through `text`, and so stays text."""
 
-from typing import get_args
+from collections.abc import Callable
+from typing import Any, TypeVar, get_args
 
 import click
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from ..records.service import SERVICES
 from ..records.settings import Effort
 from ..records.text import printable
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 INTERRUPTED = 130
 STATUS_STYLES = {
@@ -26,6 +30,20 @@ effort_option = click.option(
     "--reasoning-effort", type=click.Choice(get_args(Effort)), help="For the models."
 )
 layout_option = click.option("--layout", help="What each folder level means, as in task/*/model.")
+
+
+def sandbox_options(command: F) -> F:
+    flags = {
+        "--dockerfiles": "Build a compose app's own Dockerfiles, which reach the network.",
+        "--live-assets": "Fetch assets from the live_hosts.",
+        "--strict-build": "Take the app's commands as they are.",
+    }
+    for name, purpose in flags.items():
+        command = click.option(name, is_flag=True, default=None, help=purpose)(command)
+    purpose = f"One of {', '.join(SERVICES)}, none, or NAME=URL for your own.  [default: detected]"
+    return click.option("--service", "services", metavar="NAME", multiple=True, help=purpose)(
+        command
+    )
 
 
 def text(value: object, style: str = "") -> Text:

@@ -58,6 +58,8 @@ class ContainerSpec:
     limits: Limits
     user: int = APP_USER
     network: str = "none"
+    names: Sequence[str] = ()
+    """What the others call it, on a network of `open_network`."""
     has_hosts_file: bool = True
     """Without one, the engine skips its network set-up, which is half of a container's start.
     There is still a namespace with only loopback, but `localhost` doesn't resolve."""
@@ -133,6 +135,8 @@ def _start(api: docker.APIClient, engine: Engine, name: str, spec: ContainerSpec
         cap_drop=["ALL"],
         security_opt=["no-new-privileges"],
         network_mode=spec.network,
+        # Or the engine might pass the names that it doesn't know on to the host's resolver.
+        dns=["127.0.0.1"] if spec.names else None,
         mem_limit=limits.memory * MIB,
         memswap_limit=limits.memory * MIB,
         nano_cpus=None if "CPU" in missing else int(min(limits.cpus, engine.facts.cpus) * 1e9),
@@ -154,9 +158,10 @@ def _start(api: docker.APIClient, engine: Engine, name: str, spec: ContainerSpec
             for path, volume in spec.volumes.items()
         ],
     )
+    endpoint = {spec.network: api.create_endpoint_config(aliases=list(spec.names))}
     api.create_container(
         spec.image,
-        entrypoint=["timeout", "--signal=KILL", str(math.ceil(limits.lifetime))],
+        entrypoint=["timeout", "-s", "KILL", str(math.ceil(limits.lifetime))],
         command=list(spec.command),
         name=name,
         user=f"{spec.user}:{spec.user}",
@@ -165,6 +170,7 @@ def _start(api: docker.APIClient, engine: Engine, name: str, spec: ContainerSpec
         stdin_open=True,
         network_disabled=not spec.has_hosts_file,
         host_config=host_config,
+        networking_config={"EndpointsConfig": endpoint} if spec.names else None,
         use_config_proxy=False,
     )
     attached = own_socket(

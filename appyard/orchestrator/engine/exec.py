@@ -1,4 +1,4 @@
-"""A further process in a running container, with a terminal of its own."""
+"""A further process in a running container."""
 
 import socket
 from collections.abc import Mapping, Sequence
@@ -10,6 +10,16 @@ from docker.errors import APIError
 
 from .client import Engine
 from .container import as_stream, own_socket
+
+
+async def exit_code_of(engine: Engine, container: str, command: Sequence[str]) -> int:
+    def run(api: docker.APIClient) -> int:
+        process = api.exec_create(container, list(command))
+        for _ in api.exec_start(process["Id"], stream=True):
+            pass
+        return int(api.exec_inspect(process["Id"])["ExitCode"] or 0)
+
+    return await engine.call(run, slow=True)
 
 
 async def open_terminal(

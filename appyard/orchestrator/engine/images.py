@@ -21,7 +21,7 @@ from ..records.settings import Settings
 from .bootstrap import NODE_MAJOR, bootstrap, can_bootstrap
 from .client import Engine
 from .daemon import PrivateDaemon
-from .network_config import network_config
+from .network_config import conda_channel, network_config, pip_config
 from .provision import Say
 
 FOLDER = Path(__file__).parents[2] / "images"
@@ -127,6 +127,8 @@ class Images:
             "host/ca.pem": network.ca_bundle.encode(),
             "host/npmrc": network.npmrc_text.encode(),
         }
+        if "python" in _parents(name):
+            host |= {"host/pip.conf": pip_config(), "host/conda-channel": conda_channel()}
         context = io.BytesIO()
         with tarfile.open(fileobj=context, mode="w") as archive:
             for path, data in {**_files(name), **host}.items():

@@ -1,10 +1,11 @@
-"""How this host reaches the npm registry: its address, credentials, certificates and proxy."""
+"""How this host reaches package registries: addresses, credentials, certificates and proxy."""
 
 import os
 import re
 import shutil
 import ssl
 import subprocess
+import sys
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -57,6 +58,23 @@ def network_config() -> NetworkConfig:
     files = dict.fromkeys(Path(name) for name in bundles if name and Path(name).is_file())
     proxies = {f"{k}_proxy": v for k, v in getproxies().items() if k in ("http", "https", "no")}
     return NetworkConfig(npmrc, "\n".join(decode(file.read_bytes()) for file in files), proxies)
+
+
+def pip_config() -> bytes:
+    """Names the host's index, if it isn't pip's default."""
+    ask = [sys.executable, "-m", "pip", "config", "get", "global.index-url"]
+    index = os.environ.get("PIP_INDEX_URL") or os.environ.get("UV_DEFAULT_INDEX")
+    index = index or subprocess.run(ask, capture_output=True, text=True, check=False).stdout.strip()
+    return f"[global]\nindex-url = {index}\n".encode() if index.startswith("http") else b""
+
+
+def conda_channel() -> bytes:
+    """conda-forge, on the host's mirror if it has one."""
+    condarc = Path.home() / ".condarc"
+    text = decode(condarc.read_bytes()) if condarc.is_file() else ""
+    in_file = re.search(r"""^channel_alias:\s*["']?([^\s"']+)""", text, re.MULTILINE)
+    alias = os.environ.get("CONDA_CHANNEL_ALIAS") or (in_file and in_file[1])
+    return (f"{alias.rstrip('/')}/conda-forge" if alias else "conda-forge").encode()
 
 
 def _read_npmrc(path: Path) -> dict[str, str]:

@@ -47,6 +47,16 @@ def _sweep(api: docker.APIClient) -> list[str]:
             with suppress(APIError):
                 api.remove_volume(volume["Name"])
                 removed.append(volume["Name"])
+    for network in api.networks(filters=ours):
+        if is_orphan(network["Labels"], datetime.fromisoformat(network["Created"]).timestamp()):
+            with suppress(APIError):
+                api.remove_network(network["Id"])
+                removed.append(network["Name"])
+    for image in api.images(filters=ours):
+        if is_orphan(image["Labels"], image["Created"]):
+            with suppress(APIError):
+                api.remove_image(image["Id"], force=True)
+                removed += image["RepoTags"] or []
     return removed
 
 

@@ -5,6 +5,7 @@ from itertools import pairwise
 from urllib.parse import urlsplit
 
 from ..records.result import Finding, FindingKind
+from ..records.service import SERVICE_GAP
 from ..records.trace import Step
 
 _ASSETS = ("image", "script", "stylesheet", "font", "media")
@@ -22,7 +23,10 @@ def in_trace(trace: list[Step], *, lacks_scripts: bool) -> Iterator[Finding]:
         if step.outcome in ("hung", "crashed"):
             kind: FindingKind = "hang" if step.outcome == "hung" else "crash"
             yield Finding(kind=kind, step=step.step, message=step.detail or step.outcome)
-        lacks_data = any(r.error and r.kind in ("fetch", "xhr") for r in step.failed_requests)
+        lacks_data = any(
+            r.kind in ("fetch", "xhr") and (r.error or r.status == SERVICE_GAP)
+            for r in step.failed_requests
+        )
         if lacks_scripts or lacks_data:
             continue
         for error in step.errors:

@@ -41,12 +41,17 @@ def plain_name(name: object) -> str:
     return "_".join(re.findall(r"[^\W_]+", spaced.lower()))
 
 
+def unfenced(text: str) -> str:
+    """Without the code fence of a chat that it was copied from. Lines keep their numbers."""
+    return _FENCED.sub(r"\n\1", text)
+
+
 def read_rows(path: Path, is_header: Callable[[set[str]], bool], columns: str) -> list[Row]:
     """`is_header` knows the names of a table's columns, and `columns` says them in a message."""
     suffix = path.suffix.lower()
     if suffix in (".xlsx", ".xls", ".ods", ".numbers"):
         raise InputError(f"{path}: save the spreadsheet as CSV first")
-    text = normalize("NFC", _FENCED.sub(r"\n\1", read_text(path)))
+    text = normalize("NFC", unfenced(read_text(path)))
     if suffix in (".yaml", ".yml"):
         values: Any = _yaml_values(path, text)
     elif suffix in (".json", ".jsonl", ".ndjson") or text.lstrip()[:1] in ("{", "["):

@@ -41,6 +41,7 @@ def read_tasks(path: Path) -> dict[str, Task]:
             "id": task_id,
             "requirement": requirement or (earlier and earlier.requirement),
             "criteria": list(_criteria(row)),
+            "services": _decoded(row.get("services")) or (earlier and earlier.services),
             "criteria_source": row.get("criteria_source"),
         }
         try:

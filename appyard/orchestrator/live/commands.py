@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Protocol
 
-from ..batch.visit import Visit
 from ..records.faults import InputError
 from ..records.files import write_atomically
 from ..records.settings import Settings
@@ -14,6 +13,7 @@ from ..sandbox.journal import Journal
 from ..sandbox.server import Server
 from ..states.outline import outline
 from ..states.pictures import as_png
+from ..visit.visit import Visit
 from .describing import coverage_line, error_lines, step_lines, unrun_functions
 from .hosting import explore_further
 from .words import ARGUMENTS, read_action, unknown, usage

@@ -8,12 +8,13 @@ import anyio
 
 from ..batch.replay import Recording, compare, patience_for
 from ..batch.running import Run
-from ..batch.visit import Visit
 from ..records.faults import Fault, InputError, Status
 from ..records.trace import Step
+from ..sandbox.deployment import Deployment
 from ..sandbox.journal import Journal
 from ..sandbox.server import Server
 from ..sandbox.yard import Yard
+from ..visit.visit import Visit
 from .commands import Commands, Terminal
 from .describing import step_lines
 from .hosting import Whereabouts, open_visit
@@ -39,22 +40,22 @@ class Debugger:
     visit: Visit | None = None
     turns: anyio.Lock = field(default_factory=anyio.Lock)
     """The prompt and the live view take turns at the page."""
-    _server: Server | None = None
 
     async def debug(self) -> Status:
         """Returns the status of the last build."""
         async with AsyncExitStack() as stack:
             published = None
             if self.port is not None:
-                published = await stack.enter_async_context(
-                    publish(self.port, lambda: self._server)
-                )
+                published = await stack.enter_async_context(publish(self.port, self._deployment))
             url = await stack.enter_async_context(open_viewer(self, is_paused=bool(self.recording)))
             self.terminal.show(f"Live view: {url}")
             while True:
                 status, ending = await self._one_build(published)
                 if ending == "quit":
                     return status
+
+    def _deployment(self) -> Deployment | None:
+        return self.visit.sandbox.deployment if self.visit else None
 
     def show_step(self, step: Step) -> None:
         self.terminal.show(*step_lines(step))
@@ -77,16 +78,16 @@ class Debugger:
                 async with open_visit(self.yard, app, self.run, journal, cuts, on_failure) as visit:
                     await self._replay(visit)
                     self.visit = commands.visit = visit
-                    self._server = commands.server = visit.sandbox.server
+                    commands.server = visit.sandbox.server
                     if published:
-                        path = self._server.url.split("/", 3)[3]
+                        path = visit.sandbox.deployment.url.split("/", 3)[3]
                         self.terminal.show(
                             f"Published: http://127.0.0.1:{published}/{path}", _OUTSIDE
                         )
                     try:
                         await self._prompt(commands)
                     finally:
-                        self.visit = self._server = None
+                        self.visit = None
         except (Fault, InputError) as error:
             if not commands.ending:
                 commands.visit = commands.server = None
@@ -103,9 +104,7 @@ class Debugger:
         for step in self.recording.trace:
             seen = visit.sandbox.opening
             if step.step:
-                seen = await visit.sandbox.session.perform(
-                    step.action, patience_for(step), step.cuts
-                )
+                seen = await visit.sandbox.users.perform(step.action, patience_for(step), step.cuts)
                 self.show_step(await visit.record(step.action, seen))
             if not difference and (difference := compare(step, seen, self.recording)):
                 self.terminal.show(

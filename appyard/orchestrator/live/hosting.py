@@ -11,7 +11,6 @@ from ..batch.explorers import Explorers
 from ..batch.ledger import content_of
 from ..batch.pipeline import Evaluation
 from ..batch.running import Run, plan_run
-from ..batch.visit import Visit
 from ..intake.find import find_apps
 from ..records.app import App
 from ..records.faults import Fault, InputError
@@ -23,6 +22,7 @@ from ..records.trace import Step
 from ..sandbox.journal import Journal
 from ..sandbox.pair import OnFailure
 from ..sandbox.yard import Yard
+from ..visit.visit import Visit
 
 _A_DAY = 24 * 3600
 

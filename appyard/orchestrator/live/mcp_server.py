@@ -12,7 +12,6 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from ..batch.running import Run
-from ..batch.visit import Visit
 from ..concurrency import task_group
 from ..engine.provision import Say
 from ..explore.references import ACT_DESCRIPTION, ACT_SCHEMA, resolve
@@ -23,6 +22,7 @@ from ..records.result import Exploration
 from ..sandbox.journal import Journal
 from ..sandbox.yard import open_yard
 from ..states.outline import outline
+from ..visit.visit import Visit
 from .describing import coverage_line
 from .hosting import open_visit
 

@@ -9,18 +9,18 @@ from anyio.abc import SocketAttribute, SocketStream
 
 from ..concurrency import copy, task_group
 from ..records.faults import HarnessFault, InputError
-from ..sandbox.server import Server
+from ..sandbox.deployment import Deployment
 
 
 @asynccontextmanager
-async def publish(port: int, current: Callable[[], Server | None]) -> AsyncIterator[int]:
+async def publish(port: int, current: Callable[[], Deployment | None]) -> AsyncIterator[int]:
     """Yields the port, which stays the same while sandboxes come and go."""
 
     async def carry(browser: SocketStream) -> None:
         with suppress(HarnessFault):
             async with browser:
-                if server := current():
-                    inside = await server.namespace.connect(urlsplit(server.url).port or 80)
+                if app := current():
+                    inside = await app.namespace.connect(urlsplit(app.url).port or 80)
                     async with inside, task_group(wait=False) as tasks:
                         tasks.start_soon(copy, browser, inside)
                         await copy(inside, browser)

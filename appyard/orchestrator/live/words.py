@@ -28,7 +28,9 @@ ARGUMENTS: dict[str, tuple[str, ...]] = {
     "upload": ("selector", "file"),
     "resize": ("width", "height?"),
     "wait": ("ms",),
-    **dict.fromkeys(("open", "back", "reload", "close"), ()),
+    "goto": ("url",),
+    "switch_user": ("user",),
+    **dict.fromkeys(("open", "back", "reload", "close", "start_over"), ()),
 }
 """In order. The last takes the rest of the line."""
 

@@ -40,6 +40,8 @@ class Entry:
     """None where we couldn't tell, through a fault or a limit of ours."""
     coverage: float | None = None
     is_flagged: bool = False
+    workflow_score: float | None = None
+    workflow_score_without_unable: float | None = None
 
 
 @dataclass(frozen=True)
@@ -100,6 +102,9 @@ def _entry(
         if selection.reached_only:
             scores = {name: value for name, value in scores.items() if name not in KINDS}
             scores.update(score.reached.items())
+    is_skipped = result.status == "app_failed" and selection.skip_failed
+    if result.status == "ok" and result.score is not None:
+        status = "scored"
     functions = result.coverage.functions if result.coverage and result.status == "ok" else None
     return Entry(
         id=result.id,
@@ -111,6 +116,8 @@ def _entry(
         deployed={"ok": True, "app_failed": False}.get(result.status),
         coverage=functions.share if functions else None,
         is_flagged=bool(score and score.addresses_judge),
+        workflow_score=None if is_skipped else result.score,
+        workflow_score_without_unable=None if is_skipped else result.score_without_unable,
     )
 
 

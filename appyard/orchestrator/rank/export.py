@@ -16,11 +16,12 @@ def readable(board: Leaderboard) -> list[list[str]]:
     """A header, then a row for each model. With no scores, only what was measured."""
 
     def cells(s: Standing) -> dict[str, str]:
-        total, ranks = s.total_interval, s.rank_interval
+        total, ranks = None if board.is_by_workflows else s.total_interval, s.rank_interval
+        tested, second = s.workflow_interval, s.workflow_score_without_unable
         return {
             "rank": str(s.rank or ""),
             "model": s.model,
-            "total": "" if s.total is None else f"{s.total:+.3f}",
+            "total": "" if s.total is None or board.is_by_workflows else f"{s.total:+.3f}",
             "95% of totals": f"{total[0]:+.2f} to {total[1]:+.2f}" if total else "",
             "of ranks": f"{ranks[0]} to {ranks[1]}" if ranks else "",
             **{
@@ -28,10 +29,15 @@ def readable(board: Leaderboard) -> list[list[str]]:
                 + (f" ({s.z[name]:+.2f})" if name in s.z else "")
                 for name in COMPONENTS
             },
+            "workflows": "" if s.workflow_score is None else f"{s.workflow_score:.1f}",
+            "95% interval": f"{tested[0]:.1f} to {tested[1]:.1f}" if tested else "",
+            "without unable": "" if second is None else f"{second:.1f}",
             "deployed": "" if s.deploy_rate is None else f"{s.deploy_rate:.0%}",
             "coverage": "" if s.coverage is None else f"{s.coverage:.0%}",
             "apps": str(s.apps) if s.apps > 1 or s.deploy_rate is not None else "",
-            "missing": str(s.missing or "") if any(o.means for o in board.standings) else "",
+            "missing": str(s.missing or "")
+            if any(o.rank or o.means for o in board.standings)
+            else "",
         }
 
     rows = [cells(standing) for standing in board.standings]
@@ -57,6 +63,7 @@ def as_csv(board: Leaderboard) -> str:
             *("rank", "model", "total", "total_low", "total_high", "rank_low", "rank_high"),
             *(*COMPONENTS, *(f"{name}_z" for name in COMPONENTS)),
             *("deploy_rate", "coverage", *_COUNTS),
+            *("workflow_score", "workflow_low", "workflow_high", "workflow_score_without_unable"),
         ]
     )
     for s in board.standings:
@@ -69,6 +76,8 @@ def as_csv(board: Leaderboard) -> str:
                 *(s.rank_interval or (None, None)),
                 *(*map(s.means.get, COMPONENTS), *map(s.z.get, COMPONENTS)),
                 *(s.deploy_rate, s.coverage, *(getattr(s, name) for name in _COUNTS)),
+                *(s.workflow_score, *(s.workflow_interval or (None, None))),
+                s.workflow_score_without_unable,
             ]
         )
     return text.getvalue()

@@ -12,9 +12,9 @@ from ..records.faults import InputError
 from ..records.result import MODEL_FREE
 from ..records.score import COMPONENTS, Component
 from .entries import Entry, Method
-from .standardise import Array, gaps_allowed, ranks, scale_of, totals, z_scores
+from .standardise import RESAMPLES, Array, gaps_allowed, ranks, scale_of, totals, z_scores
+from .workflow_means import workflow_mean
 
-RESAMPLES = 2000
 _AT_ONCE = 100
 
 
@@ -45,9 +45,14 @@ class Standing(Record):
     flagged: int
     deploy_rate: float | None
     coverage: float | None
+    workflow_score: float | None = None
+    workflow_interval: tuple[float, float] | None = None
+    workflow_score_without_unable: float | None = None
 
 
 class Leaderboard(Record):
+    is_by_workflows: bool = False
+    """No judge has scored these, so each total is the workflow score."""
     standings: list[Standing]
     notes: list[str]
     reference: Reference
@@ -66,7 +71,9 @@ def common_tasks(entries: Sequence[Entry]) -> list[Entry]:
     """Those whose task has a score for every model."""
     done: dict[str, set[str | None]] = {entry.model: set() for entry in entries}
     for entry in entries:
-        done[entry.model] |= {entry.task} if entry.scores else set()
+        done[entry.model] |= (
+            {entry.task} if entry.scores or entry.workflow_score is not None else set()
+        )
     if not (shared := set.intersection(*done.values())):
         raise InputError("no task has a score for every model")
     return [entry for entry in entries if entry.task in shared]
@@ -101,6 +108,7 @@ def rank(
         has_bounds = has_total and not np.isnan(total_bounds[:, index]).any()
         deployed = [entry.deployed for entry in own if entry.deployed is not None]
         coverage = [entry.coverage for entry in own if entry.coverage is not None]
+        tested = workflow_mean(own)
         standings.append(
             Standing(
                 model=model,
@@ -117,17 +125,44 @@ def rank(
                 flagged=sum(entry.is_flagged for entry in own),
                 deploy_rate=round(fmean(deployed), 4) if deployed else None,
                 coverage=round(median(coverage), 4) if coverage else None,
+                workflow_score=tested.score if tested else None,
+                workflow_interval=tested.interval if tested else None,
+                workflow_score_without_unable=tested.without_unable if tested else None,
             )
         )
+    is_by_workflows = not is_scored.any() and any(s.workflow_score is not None for s in standings)
+    if is_by_workflows:
+        standings = _by_workflows(standings)
     notes = [f"These differ in {' and '.join(mixed)}."] if mixed else []
-    notes += _notes(standings, by_task, counts, scale[1].ravel(), methods, bool(reference))
+    if is_by_workflows:
+        notes += _on_missing(standings)
+    else:
+        notes += _notes(standings, by_task, counts, scale[1].ravel(), methods, bool(reference))
     mean, deviation = (_named(part.ravel(), 12) for part in scale)
     return Leaderboard(
+        is_by_workflows=is_by_workflows,
         standings=sorted(standings, key=lambda standing: standing.rank or math.inf),
         notes=notes,
         reference=reference
         or Reference(models=models, mean=mean, deviation=deviation, methods=methods),
     )
+
+
+def _by_workflows(standings: list[Standing]) -> list[Standing]:
+    scores = [s.workflow_score for s in standings if s.workflow_score is not None]
+
+    def placed(s: Standing, own: float) -> Standing:
+        place = 1 + sum(other > own for other in scores)
+        changes = {"rank": place, "total": own, "total_interval": s.workflow_interval}
+        return s.model_copy(update=changes)
+
+    return [s if s.workflow_score is None else placed(s, s.workflow_score) for s in standings]
+
+
+def _on_missing(standings: list[Standing]) -> list[str]:
+    missing = sum(standing.missing for standing in standings)
+    note = f"{missing} apps have no score, through no fault of theirs, and don't count."
+    return [note] if missing else []
 
 
 def _array(values: dict[Component, float]) -> Array:
@@ -195,8 +230,7 @@ def _notes(
     tasks_done = np.asarray(~np.isnan(by_task).all(axis=2)).sum(axis=0)
     if set(tasks_done) - {0, len(by_task)}:
         notes.append("The models have scores for different tasks. --common-tasks evens that out.")
-    if missing := sum(standing.missing for standing in standings):
-        notes.append(f"{missing} apps have no score, through no fault of theirs, and don't count.")
+    notes += _on_missing(standings)
     if flagged := sum(standing.flagged for standing in standings):
         notes.append(f"{flagged} apps have text that addresses the judge. See their score.json.")
     if plain := sorted({m.explorer for m in methods if m.explorer in MODEL_FREE}):

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 import numpy as np
 from numpy.typing import NDArray
 
+RESAMPLES = 2000
+
 Array = NDArray[np.float64]
 
 WEIGHTS = np.array([1 / 3, 1 / 3, 1 / 9, 1 / 9, 1 / 9])

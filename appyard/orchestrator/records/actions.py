@@ -12,6 +12,7 @@ Spot = tuple[Fraction, Fraction]
 FileKind = Literal["csv", "json", "png", "jpeg", "pdf", "txt"]
 
 DAY_MS = 24 * 3600 * 1000
+FIRST_USER = "first"
 
 
 class BaseAction(Record):
@@ -131,6 +132,26 @@ class Navigate(BaseAction):
     action: Literal["open", "back", "reload", "close"]
 
 
+class Goto(BaseAction):
+    """Types an address, which may be relative to the first page."""
+
+    action: Literal["goto"] = "goto"
+    url: str = Field(pattern=r"^(https?://|[/?#$])", max_length=8000)
+
+
+class SwitchUser(BaseAction):
+    """Turns to another person's browser, which a new name opens on the first page."""
+
+    action: Literal["switch_user"] = "switch_user"
+    user: str = Field(min_length=1, max_length=40)
+
+
+class StartOver(BaseAction):
+    """Closes every user's browser, and opens one with nothing stored."""
+
+    action: Literal["start_over"] = "start_over"
+
+
 class Skip(BaseAction):
     """A step that an explorer lost, as by naming an element that isn't there."""
 
@@ -154,6 +175,9 @@ Action = Annotated[
     | Resize
     | Wait
     | Navigate
+    | Goto
+    | SwitchUser
+    | StartOver
     | Skip,
     Field(discriminator="action"),
 ]

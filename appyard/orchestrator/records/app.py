@@ -1,13 +1,16 @@
 """An app as it was found, and the plan for running it."""
 
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import ConfigDict, Field, field_validator
 
 from .base import Record
+from .service import ServiceName, ServiceNames
+from .workflow import Workflow
 
-Stack = Literal["static", "vite", "next", "cra", "astro", "node"]
+Stack = Literal["static", "vite", "next", "cra", "astro", "node", "compose"]
 PackageManager = Literal["npm", "pnpm", "yarn", "bun"]
 
 APP_SUBFOLDERS = ("frontend", "web", "client", "app")
@@ -25,6 +28,7 @@ class Overrides(Record):
     port: int | None = Field(None, ge=1024, le=65535)
     entry: str | None = None
     env: dict[str, str] = {}
+    services: ServiceNames = ()
 
     @field_validator("root")
     @classmethod
@@ -63,6 +67,12 @@ class App(Record):
     sample: str | None = None
     overrides: Overrides = Overrides()
     problem: Problem | None = None
+    workflows: tuple[Workflow, ...] = ()
+
+    def with_services(self, names: Iterable[ServiceName]) -> Self:
+        services = tuple(dict.fromkeys([*self.overrides.services, *names]))
+        overrides = self.overrides.model_copy(update={"services": services})
+        return self.model_copy(update={"overrides": overrides})
 
 
 class Plan(Record):
@@ -87,3 +97,57 @@ class Plan(Record):
     """The first page, relative to the served root."""
     reasons: tuple[str, ...] = ()
     """The evidence for the stack and the root, strongest first."""
+    services: ServiceNames = ()
+    """Those that the manifest or the task asks for."""
+    proxies: dict[str, str] = {}
+    """For our file server: URLs, by the prefix of the paths that are passed on to them."""
+    composition: "Composition | None" = None
+
+
+class HealthCheck(Record):
+    command: str
+    seconds: float
+    """How long it may keep failing."""
+
+
+class Member(Record):
+    """One service of a compose file."""
+
+    name: str
+    kind: Literal["built", "postgres", "foreign"]
+    """`built` goes through one of our stacks. `foreign` needs its own Dockerfile or image."""
+    aliases: tuple[str, ...] = ()
+    plan: Plan | None = None
+    context: str = "."
+    dockerfile: str | None = None
+    image: str | None = None
+    entrypoint: tuple[str, ...] | None = None
+    command: tuple[str, ...] | None = None
+    defaults: dict[str, str] = {}
+    """From its Dockerfile and its env files, which a service's variables override."""
+    env: dict[str, str] = {}
+    """Here and in `build_args`, variables are still to be filled in."""
+    build_args: dict[str, str] = {}
+    published: dict[int, int] = {}
+    """Its own ports, by the port that the browser knows each as."""
+    listens: bool = False
+    runs_to_end: bool = False
+    health: HealthCheck | None = None
+    mounts: dict[str, str | None] = {}
+    """By mount point, the path in the app's folder, or None for a volume."""
+
+
+class Composition(Record):
+    members: tuple[Member, ...]
+    """Each comes after those that it depends on."""
+    front: str
+    port: int
+    """Where the browser finds the front end."""
+    variables: dict[str, str] = {}
+    """From the app's own `.env`, and never from ours."""
+    mail_names: tuple[str, ...] = ()
+    """Its mail catchers, which the `mail` service stands in for."""
+    left_out: tuple[str, ...] = ()
+
+
+Plan.model_rebuild()

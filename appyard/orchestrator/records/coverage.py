@@ -4,8 +4,8 @@ A build numbers all of its counters from 0. A page reports counts by number, and
 `CoverageMap` says which statement, function or branch of the author's source each one is.
 """
 
-from collections.abc import Mapping
-from typing import Any, Literal
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, Self
 
 from .base import Record
 
@@ -105,6 +105,9 @@ class CoverageMap(Record):
     excluded: list[Excluded]
     sidecar_events: list[str] = []
     """Events whose `on*` attributes stay as written, because the app reads them."""
+    server_files: list[FileMap] = []
+    """The code that runs only on a server, which is counted apart."""
+    ran_in_build: list[int] = []
 
     def tally(self, counts: Counts) -> Coverage:
         def of(counters: list[int]) -> Tally:
@@ -132,3 +135,27 @@ class CoverageMap(Record):
     def to_istanbul(self, counts: Counts) -> dict[str, Any]:
         """The content of `coverage-final.json`."""
         return {file.path: file.to_istanbul(counts) for file in self.files}
+
+
+class ServerCounts(Record):
+    """What ran on one of the app's servers. It is known whether a counter ran, not how often."""
+
+    map: CoverageMap
+    counts: dict[int, int]
+
+    @classmethod
+    def of(cls, built: CoverageMap, hits: Iterable[int]) -> Self:
+        on_server = CoverageMap(counters=built.counters, files=built.server_files, excluded=[])
+        return cls(map=on_server, counts=dict.fromkeys([*built.ran_in_build, *hits], 1))
+
+
+def total_of(servers: Sequence[ServerCounts]) -> Coverage | None:
+    parts = [dict(server.map.tally(server.counts)) for server in servers]
+    sums = {
+        name: Tally(
+            covered=sum(part[name].covered for part in parts),
+            total=sum(part[name].total for part in parts),
+        )
+        for name in Coverage.model_fields
+    }
+    return Coverage(**sums) if parts else None

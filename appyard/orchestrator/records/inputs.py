@@ -10,13 +10,15 @@ from pydantic import JsonValue
 
 from .actions import Action
 from .base import Record
+from .service import NONE, SERVICES
 from .settings import Settings
 
 _ALWAYS = {
     *("seed", "verify", "audit", "real_time", "clock_start"),
-    *("strict_build", "live_assets", "runtime"),
+    *("strict_build", "live_assets", "runtime", "dockerfiles"),
 }
 _WITH_A_MODEL = {"reasoning_effort", "token_budget", "context_tokens"}
+_IN_A_TEST = ("expect_timeout", "substep_turns")
 _LIMITS = {
     *("install_timeout", "build_timeout", "idle_timeout", "load_timeout", "step_timeout"),
     *("lifetime", "memory", "build_memory", "disk", "cpus", "processes"),
@@ -34,11 +36,15 @@ def settings_that_matter(
 ) -> dict[str, JsonValue]:
     names = _ALWAYS | ({"live_hosts"} if settings.live_assets else set())
     more: dict[str, JsonValue] = {"version": version("appyard")}
+    if settings.services or settings.service_env:
+        # A relay's address may hold a password.
+        names_only = [service.partition("=")[0] for service in settings.services]
+        more["services"] = [*names_only, digest([settings.services, settings.service_env])]
     if script is not None:
         more["script"] = digest([action.model_dump(mode="json") for action in script])
     else:
-        names |= {"explorer", "steps"}
-        if settings.explorer == "llm":
+        names |= {"explorer", *(_IN_A_TEST if settings.is_test else ["steps"])}
+        if settings.explorer_models:
             names |= _WITH_A_MODEL
             # These may hold a key.
             more |= {**settings.explorer_models, "model_settings": digest(settings.model_settings)}
@@ -72,9 +78,15 @@ class Inputs(Record):
             images=images,
         )
 
-    def restore(self, settings: Settings) -> Settings:
-        """Takes these for all that shapes a sandbox, unless the user has set it."""
-        kept = {name: self.settings.get(name) for name in ("strict_build", "live_assets")}
+    def restore(self, settings: Settings, services: Sequence[str]) -> Settings:
+        """Takes these for all that shapes a sandbox, unless the user has set it.
+
+        `services` are the result's. A run folder can't open a relay, or allow Dockerfiles.
+        """
+        kept: dict[str, object] = {
+            name: self.settings.get(name) for name in ("strict_build", "live_assets")
+        }
+        kept["services"] = (NONE, *(name for name in services if name in SERVICES))
         kept |= {name: type(getattr(settings, name))(limit) for name, limit in self.limits.items()}
         given = {"lifetime", *settings.model_fields_set}
         return settings.model_copy(update={k: v for k, v in kept.items() if k not in given})

@@ -10,6 +10,7 @@ from .base import Record
 from .coverage import Coverage, Excluded
 from .faults import Status
 from .trace import PageError
+from .workflow import WorkflowResult
 
 FORMAT = 1
 
@@ -103,7 +104,7 @@ class Exploration(Record):
     summary: str | None = None
     hints: list[Hint] = []
     usage: dict[str, Usage] = {}
-    """By role: `tester` and `adviser`."""
+    """By role: `tester` and `adviser`, or `agent`."""
 
 
 class Result(Record):
@@ -118,6 +119,11 @@ class Result(Record):
     reason: str | None = None
     coverage: Coverage | None = None
     server_coverage: Coverage | None = None
+    services: list[str] = []
+    workflows: list[WorkflowResult] | None = None
+    score: float | None = None
+    """The share of the workflows that passed, from 0 to 100."""
+    score_without_unable: float | None = None
     excluded: list[Excluded] = []
     errors: list[AppError] = []
     findings: list[Finding] = []

@@ -63,7 +63,7 @@ class RunInfo(Record):
             paths=[path.absolute() for path in paths],
             layout=settings.layout,
             explorer="script" if settings.script else settings.explorer,
-            models=settings.explorer_models if settings.explorer == "llm" else {},
+            models=settings.explorer_models,
             steps=settings.steps,
             seed=settings.seed,
             strict_build=settings.strict_build,

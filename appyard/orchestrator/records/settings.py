@@ -20,9 +20,11 @@ from pydantic_settings import (
 
 from .base import Record, explain
 from .faults import InputError
+from .service import checked, split_names
 from .text import decode
 
 FILE = Path("appyard.toml")
+WORKFLOWS = "workflows"
 
 
 def _default_home() -> Path:
@@ -70,6 +72,9 @@ class Settings(BaseSettings):
         *("images.unsplash.com", "picsum.photos", "fastly.picsum.photos", "placehold.co"),
         *("i.pravatar.cc", "upload.wikimedia.org"),
     )
+    services: Annotated[tuple[str, ...], NoDecode] = ()
+    service_env: dict[str, str] = {}
+    dockerfiles: bool = False
 
     model: str | None = None
     adviser: str | None = None
@@ -82,6 +87,7 @@ class Settings(BaseSettings):
     model_timeout: float = Field(300, gt=0)
     token_budget: int = Field(3_000_000, ge=1)
     context_tokens: int = Field(32_000, ge=1000)
+    substep_turns: int = Field(25, ge=1)
 
     judge: str | None = None
     judge_context_tokens: int = Field(100_000, ge=2000)
@@ -93,6 +99,7 @@ class Settings(BaseSettings):
     idle_timeout: float = Field(75, gt=0)
     load_timeout: float = Field(30, gt=0)
     step_timeout: float = Field(10, gt=0)
+    expect_timeout: float = Field(5, ge=0)
     lifetime: float = Field(3600, gt=0)
 
     memory: int = Field(2048, ge=64)
@@ -127,8 +134,17 @@ class Settings(BaseSettings):
         return self.build_cache / "appyard-builds" if self.build_cache else self.home / "builds"
 
     @property
+    def is_test(self) -> bool:
+        """`appyard test` puts workflows in the explorer's place."""
+        return str(self.explorer) == WORKFLOWS
+
+    @property
     def explorer_models(self) -> dict[str, str]:
         """By role."""
+        if self.is_test:
+            return {"agent": self.model} if self.model else {}
+        if self.explorer != "llm":
+            return {}
         adviser = (self.adviser or self.model) if self.guidance else None
         return {r: name for r, name in (("tester", self.model), ("adviser", adviser)) if name}
 
@@ -142,6 +158,12 @@ class Settings(BaseSettings):
             raise ValueError("give I/N, with I from 1 to N, as in 2/8")
         return f"{int(parts[1])}/{int(parts[2])}"
 
+    @field_validator("services", mode="before")
+    @classmethod
+    def _known(cls, given: object) -> object:
+        names = split_names(given)
+        return [checked(str(n)) for n in names] if isinstance(names, list | tuple) else names
+
     @field_validator("live_hosts", mode="before")
     @classmethod
     def _split(cls, hosts: object) -> object:
@@ -149,8 +171,8 @@ class Settings(BaseSettings):
 
 
 def load_settings(**flags: Any) -> Settings:
-    """Flags that are None count as not given."""
-    given = {name: value for name, value in flags.items() if value is not None}
+    """Flags that are None, or were given no times, count as not given."""
+    given = {name: value for name, value in flags.items() if value not in (None, ())}
     try:
         return Settings(**{**_read_file(), **EnvSettingsSource(Settings)(), **given})
     except SettingsError as error:

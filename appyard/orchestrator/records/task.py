@@ -6,6 +6,7 @@ from unicodedata import normalize
 from pydantic import ConfigDict, Field, field_validator
 
 from .base import Record
+from .service import ServiceNames
 
 Kind = Literal["functional", "content", "visual"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -29,5 +30,6 @@ class Task(Record):
     id: str = Field(min_length=1)
     requirement: str = Field(min_length=1)
     criteria: list[Criterion] = []
+    services: ServiceNames = ()
     criteria_source: str | None = None
     """Who wrote the criteria, where `appyard criteria` did."""

@@ -10,6 +10,7 @@ from PIL import Image
 
 from ..records.base import Record
 from ..records.faults import InputError
+from ..records.result import Result
 from ..records.run_folder import AppFolder, RunFolder
 from ..records.score import Score
 from ..records.text import decode
@@ -63,9 +64,13 @@ class _Reader:
         edges = [[edge["source"], edge["target"], edge["step"]] for edge in graph["edges"]]
         return {"states": graph["states"], "edges": edges}
 
-    def sources(self) -> list[dict[str, Any]]:
-        files = orjson.loads(self.folder.read("coverage/coverage-final.json"))
-        return [self._source(path, file) for path, file in sorted(files.items())]
+    def sources(self, result: Result) -> list[dict[str, Any]]:
+        found = []
+        for side, coverage in (("", result.coverage), ("server-", result.server_coverage)):
+            name = f"coverage/{side}coverage-final.json"
+            files = orjson.loads(self.folder.read(name)) if coverage else {}
+            found += [{**self._source(p, files[p]), "is_server": bool(side)} for p in sorted(files)]
+        return found
 
     def _source(self, path: str, file: dict[str, Any]) -> dict[str, Any]:
         text = self.or_else(b"", lambda: self.folder.read(f"source/{path}"))
@@ -117,7 +122,7 @@ def write_app(run: RunFolder, report: Path, app_id: str) -> Row | None:
         "hints": [hint.model_dump() for hint in result.exploration.hints]
         if result.exploration
         else [],
-        "sources": reader.or_else([], reader.sources) if result.coverage else [],
+        "sources": reader.or_else([], lambda: reader.sources(result)),
         **graph,
     }
     logs: list[_Log] = reader.or_else([], reader.logs)

@@ -29,6 +29,7 @@ class Row:
     """With the role that each is for."""
     scores: dict[str, dict[Component, float]]
     """By judge."""
+    workflow_score: float | None
     has_task: bool
     has_thumbnail: bool
 
@@ -47,6 +48,7 @@ class Row:
             timings=result.timings,
             usage=[*explorers.items(), *(("judge", s.usage) for s in scores if s.usage)],
             scores={s.judge: s.components for s in scores if s.status == "scored"},
+            workflow_score=result.score,
             has_task=task is not None,
             has_thumbnail=has_thumbnail,
         )

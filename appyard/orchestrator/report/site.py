@@ -33,6 +33,7 @@ _IN_THE_TABLE = (
     "status",
     "reason",
     "coverage",
+    "workflow_score",
     "states",
     "has_thumbnail",
 )

@@ -3,6 +3,7 @@
 import json
 import math
 import posixpath
+import re
 from dataclasses import dataclass, field
 
 import anyio
@@ -27,6 +28,7 @@ from .supervisor import EXIT, Exit, Refused, Supervisor
 from .yard import Yard
 
 _SCRIPT_TIMEOUT = 60
+_FILLS_DATABASE = re.compile(r"migrat|push|seed|\bdb\b")
 
 
 class _Built(Record):
@@ -39,10 +41,6 @@ _BUILT = TypeAdapter(_Built)
 _MAP = TypeAdapter(CoverageMap)
 
 
-def log_name(name: str, mode: Mode) -> str:
-    return name if mode == "instrumented" else f"{name}-plain"
-
-
 @dataclass
 class Builder:
     yard: Yard
@@ -51,8 +49,14 @@ class Builder:
     app: Prepared
     mode: Mode
     installed: Installed | None
+    member: str | None = None
+    """Its name in the compose file."""
     _notes: Journal = field(default_factory=Journal)
     """The adjustments and logs of the build itself, which are cached with it."""
+
+    def log_name(self, name: str) -> str:
+        parts = [name, self.member, "plain" if self.mode == "black_box" else None]
+        return "-".join(filter(None, parts))
 
     async def build(self) -> CoverageMap | None:
         """Raises a `Fault` that names the stage that failed."""
@@ -73,7 +77,9 @@ class Builder:
                 coverage_map = await self._from_source(command)
             notes = self._notes
             done = Build(coverage_map=coverage_map, adjustments=notes.adjustments, logs=notes.logs)
-            if not notes.ran_short:
+            # The next sandbox's database would lack what this build put there.
+            has_filled_database = _FILLS_DATABASE.search(command or "")
+            if not (notes.ran_short or has_filled_database):
                 with self.journal.stage("build"):
                     await cached.save(self.supervisor, done)
             return coverage_map
@@ -92,7 +98,7 @@ class Builder:
                 detail = f"the build went on without the verdict of `{check}`"
                 self.journal.adjust("checks_skipped", detail)
         return command, {
-            **plan.model_dump(include={"root", "entry", "start", "port"}),
+            **plan.model_dump(include={"root", "entry", "start", "port", "proxies"}),
             "build": command,
             "env": dict(self.app.environment.values),
             "strict": strict,
@@ -160,7 +166,7 @@ class Builder:
         for adjustment in built.adjustments:
             self._notes.adjust(adjustment.kind, adjustment.detail)
         if built.exit:
-            self._notes.log(log_name("build", self.mode), f"$ {command}\n{built.exit.output}")
+            self._notes.log(self.log_name("build"), f"$ {command}\n{built.exit.output}")
             try:
                 self._check("build", what, built.exit)
             except AppFault as fault:

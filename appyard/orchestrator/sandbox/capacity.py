@@ -39,7 +39,7 @@ class Capacity:
         fit_builds = max(1, memory // 2 // (settings.build_memory * room.MIB))
         builds = settings.builds or min(max(2, cpus // 2), fit_builds)
         # A sandbox often waits for a frame, and with a model it mostly waits.
-        wanted = cpus + (settings.model_calls if settings.explorer == "llm" else 1)
+        wanted = cpus + (settings.model_calls if settings.explorer_models else 1)
         fit_sandboxes = max(1, memory // 2 // _SANDBOX_MEMORY)
         sandboxes = settings.sandboxes or settings.jobs or min(wanted, fit_sandboxes)
         jobs = settings.jobs or sandboxes + math.ceil(builds / 2)

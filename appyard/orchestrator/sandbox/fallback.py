@@ -9,9 +9,8 @@ from ..records.faults import AppFault, Unsupported
 from ..records.trace import Observation
 from .journal import Journal
 from .needs import unmet_need
-from .pair import OnFailure, Sandbox, lingering, open_sandbox
+from .pair import OnFailure, Sandbox, lingering, open_deployment, open_sandbox
 from .prepare import Prepared
-from .server import open_server
 from .yard import Yard
 
 # What Next shows in place of a page that threw.
@@ -47,18 +46,18 @@ async def _open(
     cuts: Sequence[int],
     on_failure: OnFailure | None,
 ) -> tuple[Sandbox, str | None]:
-    if yard.settings.strict_build and app.plan.build:
+    if yard.settings.strict_build and (app.plan.build or app.plan.composition):
         async with (
-            open_server(yard, app, "black_box", journal) as server,
-            lingering(server, on_failure),
+            open_deployment(yard, app, "black_box", journal) as deployment,
+            lingering(deployment, on_failure),
         ):
-            await server.bring_up()
+            await deployment.bring_up()
     try:
         sandbox = await stack.enter_async_context(
             open_sandbox(yard, app, "instrumented", journal, cuts)
         )
     except (AppFault, Unsupported) as fault:
-        if fault.stage == "install":
+        if fault.stage in ("install", "images"):
             raise
         trouble: str | None = str(fault)
     else:

@@ -1,6 +1,6 @@
 """A sandbox's network: one namespace with only loopback, its members, and the gateway."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 
@@ -62,6 +62,14 @@ class Namespace:
         """The way in: a connection from the host to a port in the sandbox."""
         return Channel(self.supervisor, await self.supervisor.ask(_CHANNEL, "connect", port=port))
 
+    async def get(self, url: str) -> bytes:
+        """Asks from inside. Raises `Refused` unless there is an answer with a status below 400."""
+        return await self.supervisor.call("get", url=url)
+
+    async def forward(self, port: int, host: str, to: int, *, tls: bool = False) -> None:
+        """From now on, connections to `port` lead to another place inside the sandbox."""
+        await self.supervisor.call("forward", port=port, host=host, to=to, tls=tls)
+
     async def relay(self, port: int, target: Callable[[], Awaitable[ByteStream]]) -> None:
         """The way out: from now on, connections to `port` in the sandbox lead to `target`.
 
@@ -84,9 +92,26 @@ class Namespace:
         self._tasks.start_soon(accept)
 
 
+@dataclass(frozen=True)
+class Address:
+    """A container's place on the network of a compose app."""
+
+    network: str
+    names: Sequence[str]
+
+    def given_to(self, spec: ContainerSpec) -> ContainerSpec:
+        return replace(spec, network=self.network, names=self.names, has_hosts_file=True)
+
+
 @asynccontextmanager
 async def open_namespace(
-    engine: Engine, image: str, limits: Limits, volumes: Mapping[str, str]
+    engine: Engine,
+    image: str,
+    limits: Limits,
+    volumes: Mapping[str, str],
+    address: Address | None = None,
+    *,
+    has_services: bool = False,
 ) -> AsyncIterator[Namespace]:
     """Starts the app's container, with `/app` in memory unless a volume is mounted there."""
     spec = ContainerSpec(
@@ -97,12 +122,12 @@ async def open_namespace(
         env={"APPYARD_LOG_BYTES": str(limits.log_bytes), "NO_COLOR": "1", "DO_NOT_TRACK": "1"},
         volumes=volumes,
         # With no packages, none of the app's code runs here. Chromium knows `localhost` by itself.
-        has_hosts_file=bool(volumes),
+        has_hosts_file=bool(volumes) or has_services,
         read_only=["/scratch"],
         temporary=[path for path in ("/tmp", "/app") if path not in volumes],
     )
     async with (
-        open_container(engine, spec) as holder,
+        open_container(engine, address.given_to(spec) if address else spec) as holder,
         supervise(holder) as supervisor,
         task_group(wait=False) as tasks,
     ):

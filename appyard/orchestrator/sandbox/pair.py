@@ -10,6 +10,7 @@ from anyio.abc import ByteStream
 from ..assets.mirror import Mirror
 from ..browser.floods import FloodGate
 from ..browser.session import Session, Site
+from ..browser.users import Users
 from ..concurrency import meanwhile
 from ..engine.container import BROWSER_USER, ContainerSpec
 from ..host.gates import SANDBOX
@@ -18,9 +19,11 @@ from ..records.faults import AppFault, Fault, Unsupported
 from ..records.result import Conditions, Mode
 from ..records.settings import Settings
 from ..records.trace import Observation
+from .compose import open_composed
+from .deployment import Deployment, open_single
 from .journal import Journal, gist
 from .prepare import Prepared
-from .server import Server, open_server
+from .server import Server
 from .yard import Yard
 
 OnFailure = Callable[[Server, Fault], Awaitable[None]]
@@ -29,15 +32,30 @@ OnFailure = Callable[[Server, Fault], Awaitable[None]]
 
 @dataclass(frozen=True)
 class Sandbox:
-    server: Server
-    session: Session
+    deployment: Deployment
+    users: Users
     opening: Observation
     """What loading the first page did."""
 
+    @property
+    def server(self) -> Server:
+        return self.deployment.server
+
+    @property
+    def session(self) -> Session:
+        return self.users.session
+
     async def check(self) -> None:
-        """Raises if either container has ended, or the server has met one of our limits."""
+        """Raises if a container has ended, or a server has met one of our limits."""
         self.session.check_browser()
-        await self.server.check()
+        await self.deployment.check()
+
+
+def open_deployment(
+    yard: Yard, app: Prepared, mode: Mode, journal: Journal
+) -> AbstractAsyncContextManager[Deployment]:
+    """Installs the app's packages and starts its containers. `bring_up` does the rest."""
+    return (open_composed if app.plan.composition else open_single)(yard, app, mode, journal)
 
 
 @asynccontextmanager
@@ -53,48 +71,59 @@ async def open_sandbox(
     async with AsyncExitStack() as stack:
         with journal.stage("images"):
             image = await yard.images.ensure("browser")
-        is_quick = app.plan.install_root is None
+        is_quick = not (app.plan.install_root or app.plan.composition)
         if is_quick:
             await stack.enter_async_context(journal.queue(yard.hold, SANDBOX))
-        server = await stack.enter_async_context(open_server(yard, app, mode, journal))
+        deployment = await stack.enter_async_context(open_deployment(yard, app, mode, journal))
         # The browser starts while a static app is instrumented, but doesn't idle through a build.
-        is_up = await stack.enter_async_context(meanwhile(server.bring_up))
+        is_up = await stack.enter_async_context(meanwhile(deployment.bring_up))
         if not is_quick:
-            async with lingering(server, on_failure):
+            async with lingering(deployment, on_failure):
                 await is_up()
             await stack.enter_async_context(journal.queue(yard.hold, SANDBOX))
 
+        backing = app.backing
+
         def start_chromium(arguments: list[str]) -> AbstractAsyncContextManager[ByteStream]:
+            rules = ",".join(f"MAP {h} 127.0.0.1:{port}" for h, port in backing.hosts.items())
             command = ["sh", "/opt/appyard/launch.sh", *arguments]
+            command += [f"--host-resolver-rules={rules}"] if rules else []
             spec = ContainerSpec("browser", image, command, yard.limits(), user=BROWSER_USER)
-            return server.namespace.join(spec)
+            return deployment.namespace.join(spec)
 
         floods = FloodGate()
         with journal.stage("browser"):
             browser = await stack.enter_async_context(yard.driver.launch(start_chromium, floods))
-            stack.push_async_callback(server.stop)  # So that both containers go at once.
+            stack.push_async_callback(deployment.stop)  # So that the containers go at once.
             await is_up()
             mirror = Mirror(yard.settings, yard.packages, yard.converter, journal.adjust)
-            conditions = _conditions(yard.settings, server)
-            site = Site(server.url, server.coverage_map, mirror.answer, server.locate, conditions)
+            server = deployment.server
+            site = Site(
+                deployment.url,
+                server.coverage_map,
+                mirror.answer,
+                server.locate,
+                _conditions(yard.settings, deployment),
+                list(backing.hosts),
+                backing.hotlinks,
+            )
             session = await Session.open(browser, site, yard.settings)
         stack.callback(_note_excess, session, floods, journal)
         with journal.stage("load"):
-            sandbox = Sandbox(
-                server, session, await session.perform(Navigate(action="open"), cuts=cuts)
-            )
-        async with lingering(server, on_failure):
+            opening = await session.perform(Navigate(action="open"), cuts=cuts)
+        sandbox = Sandbox(deployment, Users(session), opening)
+        async with lingering(deployment, on_failure):
             await _check_opening(sandbox, journal)
         yield sandbox
 
 
 @asynccontextmanager
-async def lingering(server: Server, on_failure: OnFailure | None) -> AsyncIterator[None]:
+async def lingering(deployment: Deployment, on_failure: OnFailure | None) -> AsyncIterator[None]:
     try:
         yield
     except Fault as fault:
         if on_failure:
-            await on_failure(server, fault)
+            await on_failure(deployment.server, fault)
         raise
 
 
@@ -121,9 +150,8 @@ def _note_excess(session: Session, floods: FloodGate, journal: Journal) -> None:
         journal.adjust("limit", "the page flooded its console, so much of that was dropped")
 
 
-def _conditions(settings: Settings, server: Server) -> Conditions:
-    """A page must agree with its server about the time, and we can't move the server's."""
-    if server.is_apps_own or settings.real_time:
+def _conditions(settings: Settings, deployment: Deployment) -> Conditions:
+    if deployment.keeps_real_time or settings.real_time:
         return Conditions(seed=settings.seed)
     start = settings.clock_start or datetime.now(UTC).replace(microsecond=0)
     return Conditions(seed=settings.seed, clock_start=start.replace(tzinfo=start.tzinfo or UTC))

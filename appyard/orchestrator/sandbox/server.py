@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
+from typing import Literal
 
 import anyio
 from anyio.abc import ByteStream
@@ -11,15 +12,15 @@ from pydantic import Field, TypeAdapter
 from ..browser.events import Frame
 from ..engine.exec import open_terminal
 from ..records.base import Record
-from ..records.coverage import CoverageMap
+from ..records.coverage import CoverageMap, ServerCounts
 from ..records.faults import AppFault, HarnessFault
 from ..records.result import Mode
-from .builder import Builder, log_name
+from .builder import Builder
 from .exits import check_exit, check_health
 from .install import install
 from .journal import Journal, gist
 from .manifests import clean_manifests
-from .namespace import Namespace, open_namespace
+from .namespace import Address, Namespace, open_namespace
 from .prepare import Prepared
 from .supervisor import EXIT, Exit, Health, Refused
 from .yard import Yard
@@ -42,6 +43,9 @@ _SERVED = TypeAdapter(_Served)
 _HEALTH = TypeAdapter(Health)
 _PLACE: TypeAdapter[str | None] = TypeAdapter(str | None)
 _TEXT = TypeAdapter(str)
+_FLAG = TypeAdapter(bool)
+_COUNTERS = TypeAdapter(list[int])
+_SILENT_SECONDS = 3
 
 
 @dataclass
@@ -54,13 +58,15 @@ class Server:
     is_apps_own: bool = False
     """Whether the app's own code answers requests, and not our file server."""
     coverage_map: CoverageMap | None = None
+    role: Literal["server", "worker", "job"] = "server"
+    """A worker may listen nowhere, and a job runs to its end."""
 
     async def bring_up(self) -> None:
         """Instrument, build, serve. Raises a `Fault` that names the stage that failed."""
         try:
             self.coverage_map = await self.builder.build()
             with self.journal.stage("serve"):
-                await self.start()
+                await (self._run_job() if self.role == "job" else self.start())
         except Refused:
             # The supervisor shares the app's limits, and fails when the app has used them up.
             await self.check("build", "the app")
@@ -82,8 +88,10 @@ class Server:
     async def start(self) -> None:
         """Starts the server, or starts it again. The other members stay as they are."""
         settings = self.yard.settings
+        is_worker = self.role == "worker"
+        seconds = _SILENT_SECONDS if is_worker else settings.load_timeout
         served = await self.namespace.supervisor.ask(
-            _SERVED, "serve", timeout=settings.load_timeout
+            _SERVED, "serve", timeout=seconds, may_be_silent=is_worker
         )
         if served.exit and served.has_files and not settings.strict_build:
             self.journal.ran_short |= served.exit.timed_out
@@ -92,12 +100,29 @@ class Server:
                 "serve", f"served the built pages alone, as the server failed: {cause}"
             )
             served = await self.namespace.supervisor.ask(_SERVED, "serve", files_only=True)
-        if ended := served.exit:
+        if (ended := served.exit) and (ended.code or not is_worker):
             check_exit("serve", "the server's start", ended, "load_timeout", settings, self.journal)
             raise AppFault(
                 "serve", f"the server exited without listening: {gist(ended.output)}", ended.output
             )
         self.url, self.is_apps_own = served.url or "", served.has_server
+
+    async def _run_job(self) -> None:
+        settings, command = self.yard.settings, self.builder.app.plan.start or "true"
+        ended = await self.run(command, seconds=settings.build_timeout)
+        self.journal.log(self.builder.log_name("server"), ended.output)
+        check_exit("serve", f"`{command}`", ended, "build_timeout", settings, self.journal)
+        self.is_apps_own = True
+
+    async def has_crashed(self) -> bool:
+        return await self.namespace.supervisor.ask(_FLAG, "has_crashed")
+
+    async def counts(self) -> ServerCounts | None:
+        """None unless some of the app's code runs only here."""
+        if not (self.is_apps_own and self.coverage_map and self.coverage_map.server_files):
+            return None
+        hits = await self.namespace.supervisor.ask(_COUNTERS, "hits")
+        return ServerCounts.of(self.coverage_map, hits)
 
     async def check(self, stage: str = "serve", what: str = "the server") -> None:
         """Raises if the container has ended, or met a limit: what it served can't be trusted."""
@@ -115,13 +140,13 @@ class Server:
         """Keeps the log and tells the container to exit, without waiting for that."""
         with anyio.CancelScope(shield=True):
             with anyio.move_on_after(2), suppress(HarnessFault):
-                self.journal.log(log_name("server", self.builder.mode), await self.log())
+                self.journal.log(self.builder.log_name("server"), await self.log())
             await self.namespace.holder.aclose()
 
 
 @asynccontextmanager
 async def open_server(
-    yard: Yard, app: Prepared, mode: Mode, journal: Journal
+    yard: Yard, app: Prepared, mode: Mode, journal: Journal, address: Address | None = None
 ) -> AsyncIterator[Server]:
     """Installs the app's packages and starts its container. `bring_up` does the rest."""
     plan = app.plan
@@ -134,12 +159,16 @@ async def open_server(
             installed = await stack.enter_async_context(install(yard, manifests, journal))
         with journal.stage("start"):
             volumes = {"/app": installed.view, "/scratch": installed.scratch} if installed else {}
+            limits, has_services = yard.limits(builds=bool(installed)), bool(app.backing.services)
             namespace = await stack.enter_async_context(
-                open_namespace(yard.engine, image, yard.limits(builds=bool(installed)), volumes)
+                open_namespace(
+                    yard.engine, image, limits, volumes, address, has_services=has_services
+                )
             )
             if installed:
                 await installed.hand_over()
-        builder = Builder(yard, namespace.supervisor, journal, app, mode, installed)
+        member = address.names[0] if address else None
+        builder = Builder(yard, namespace.supervisor, journal, app, mode, installed, member)
         server = Server(yard, namespace, journal, builder)
         stack.push_async_callback(server.stop)
         yield server

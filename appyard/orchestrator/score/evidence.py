@@ -9,10 +9,11 @@ from urllib.parse import urlsplit
 from ..records.result import MODEL_FREE, Result
 from ..records.run_folder import AppFolder
 from ..records.score import Citation
-from ..records.trace import Step
+from ..records.service import SERVICE_GAP
+from ..records.trace import FailedRequest, Step
 from ..states.outline import difference, outline
 
-_ASSET_KINDS = {"stand_in": "replaced", "blocked": "blocked"}
+_ASSET_KINDS = {"stand_in": "replaced", "blocked": "blocked", "service_gap": "lacking"}
 _VENDORS = re.compile(
     r"gpt|claude|gemini|llama|qwen|deepseek|grok|mistral|kimi|glm|minimax|openai|anthropic", re.I
 )
@@ -35,6 +36,10 @@ def _words(text: str) -> str:
     """Text as it reads, however it was escaped or wrapped."""
     plain = html.unescape(text.replace("\\u003c", "<").replace("\\", ""))
     return "".join(plain.casefold().split())
+
+
+def _ours(request: FailedRequest) -> bool:
+    return request.status in (None, SERVICE_GAP)
 
 
 class Evidence:
@@ -94,8 +99,8 @@ class Evidence:
             "error": [error.message for error in step.errors],
             "dialog": step.dialogs,
             "download": step.downloads,
-            "failed request": [f"{r.status} {r.url}" for r in step.failed_requests if r.status],
-            "blocked by us": [r.url for r in step.failed_requests if not r.status],
+            "failed request": [f"{r.status} {r.url}" for r in step.failed_requests if not _ours(r)],
+            "blocked by us": [r.url for r in step.failed_requests if _ours(r)],
         }
         lines += [
             f"  {k}: {self._quoted(item)}" for k, items in reported.items() for item in items[:3]

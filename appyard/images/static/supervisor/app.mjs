@@ -1,5 +1,5 @@
 // The app inside this container: unpacked, instrumented, built and served, in that order.
-import { readFileSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { createRequire, findPackageJSON } from "node:module";
 import { dirname, join, relative } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -10,10 +10,11 @@ import { watchLimits } from "./limits.mjs";
 import { locate } from "./locate.mjs";
 import { describe, findOutput } from "./output.mjs";
 import { Log, run } from "./processes.mjs";
-import { serveCommand, serveFiles } from "./serving.mjs";
+import { hasCrashed, serveCommand, serveFiles } from "./serving.mjs";
 
 const FOLDER = "/app";
 const MAP_FILE = "/tmp/appyard-map.json";
+const HITS = "/tmp/appyard-hits"; // preload.cjs writes it.
 const RECIPE = "/opt/appyard/recipe.mjs";
 
 const quote = (word) => `'${word.replaceAll("'", `'\\''`)}'`;
@@ -36,7 +37,7 @@ function environment(cwd) {
   for (let folder = cwd; folder !== "/"; folder = dirname(folder)) bins.push(join(folder, "node_modules/.bin"));
   const env = { ...process.env, ...npmVariables(cwd), ...recipe.env, ...app.env };
   // Bundlers make much short-lived garbage, which a larger nursery collects less often.
-  const NODE_OPTIONS = `--max-semi-space-size=64 ${recipe.env.NODE_OPTIONS ?? ""} ${app.env.NODE_OPTIONS ?? ""}`.trim();
+  const NODE_OPTIONS = `--max-semi-space-size=64 --require=/opt/appyard/preload.cjs ${recipe.env.NODE_OPTIONS ?? ""} ${app.env.NODE_OPTIONS ?? ""}`.trim();
   return { ...env, NODE_OPTIONS, PATH: [...bins, process.env.PATH].join(":") };
 }
 
@@ -61,6 +62,15 @@ async function runBuild(context, limits) {
   if (again.code) return exit;
   context.adjust("build", second.detail);
   return { ...again, output: `${exit.output}\n$ ${second.command}\n${again.output}` };
+}
+
+/** The counters that have run in Node. */
+const hits = () => (existsSync(HITS) ? [...new Set(readFileSync(HITS, "utf8").match(/^\d{1,9}$/gm)?.map(Number))] : []);
+
+function denominator() {
+  if (site.isMixed) return mixedDenominator(map, { folder: FOLDER, ...site, ownFiles });
+  if (app.build) return bundledDenominator(map, { folder: FOLDER, client: [site.files], server: [], ...site });
+  return servedDenominator(map, { folder: FOLDER, entry: join(relative(FOLDER, app.root), app.entry || "index.html") });
 }
 
 export const operations = {
@@ -111,26 +121,26 @@ export const operations = {
     return { exit, adjustments, can_serve: Boolean(site) };
   },
 
-  denominator() {
-    if (site.isMixed) return mixedDenominator(map, { folder: FOLDER, ...site, ownFiles });
-    if (app.build) return bundledDenominator(map, { folder: FOLDER, client: [site.files], server: [], ...site });
-    return servedDenominator(map, { folder: FOLDER, entry: join(relative(FOLDER, app.root), app.entry || "index.html") });
-  },
+  denominator: () => ({ ...denominator(), ran_in_build: hits() }),
+
+  hits,
 
   /** Starts the server, or starts it again. Returns the first page's `url`, or how the server ended. */
-  async serve({ timeout, files_only }) {
+  async serve({ timeout, files_only, may_be_silent }) {
     limitMet = watchLimits();
     const env = { ...environment(app.root), PORT: String(app.port), ...site.env };
     const hasFiles = Boolean(site.files) && !site.isMixed;
     const hasServer = Boolean(site.command) && !(files_only && hasFiles);
     const { port, exit } = hasServer
-      ? await serveCommand(site.command, { cwd: app.root, env, log: serverLog }, app.port, timeout)
-      : await serveFiles(site, app.port);
+      ? await serveCommand(site.command, { cwd: app.root, env, log: serverLog }, app.port, timeout, may_be_silent)
+      : await serveFiles({ ...site, proxies: app.proxies }, app.port);
     const page = (app.entry || site.entry || "").replace(/^\//, "").split("/").map(encodeURIComponent).join("/");
     return { exit, url: port && `http://localhost:${port}${site.base}${page}`, has_files: hasFiles, has_server: hasServer };
   },
 
   locate: ({ frames }) => locate(frames, ownFiles, Boolean(app.build)),
+
+  has_crashed: hasCrashed,
 
   server_log: () => String(serverLog),
 

@@ -1,4 +1,4 @@
-// Decides which of the instrumented code can reach a browser.
+// Decides which of the instrumented code can reach a browser, and which runs only on a server.
 //
 // For a built app the bundler has already decided: a file counts if any of its counters is in the
 // client's bundle. For files served as they are, a file counts if a chain of mentions leads to it
@@ -106,6 +106,7 @@ function split(map, folder, clientTexts, serverTexts, serverEntries = /(^|\/)ser
   const isMentioned = (path) => [...sources].some(([other, text]) => other !== path && mentions(text, path));
 
   const files = [];
+  const serverFiles = [];
   // A file that we couldn't parse has no counters to look for, so its mentions have to tell.
   const isUnused = ({ path, kind }) => kind === "syntax_error" && !MARKUP.test(path) && !isMentioned(path);
   const excluded = map.excluded.map((item) => (isUnused(item) ? { ...item, kind: "unused", reason: "nothing imports it" } : item));
@@ -118,12 +119,16 @@ function split(map, folder, clientTexts, serverTexts, serverEntries = /(^|\/)ser
     const isServerOnly = (counter) => inServer.has(counter) && !inClient.has(counter);
     if (own.some((c) => inClient.has(c)) && (!isPublic(path) || isMentioned(path))) {
       files.push(keep(file, (counter) => !isServerOnly(counter)));
-      if (own.some(isServerOnly)) leaveOut("server_only", "part of it runs only on the server");
+      if (!own.some(isServerOnly)) continue;
+      serverFiles.push(keep(file, isServerOnly));
+      leaveOut("server_only", "part of it runs only on the server");
     } else if (own.some((c) => inServer.has(c)) || onServer.has(path)) {
+      // Where the server's code is known, a file that is merely mentioned is no part of it.
+      if (!inServer.size || own.some((c) => inServer.has(c))) serverFiles.push(file);
       leaveOut("server_only", "it runs only on the server or during the build");
     } else {
       leaveOut("unused", "nothing imports it");
     }
   }
-  return { ...map, files, excluded };
+  return { ...map, files, excluded, server_files: serverFiles };
 }

@@ -6,15 +6,33 @@ import { spelledOnDisk } from "./files.mjs";
 
 const TEXT = /^text\/|javascript|json|svg/;
 
-/** @param fallback the page that answers for those that don't exist, as a router expects; `true` for index.html */
-export function createFileServer({ files, base, fallback = false }) {
+// Imported only when it is needed, as a snapshot can't hold it.
+const http = () => process.getBuiltinModule("node:http");
+
+/** As nginx does it: a target with a path replaces the prefix, and one without keeps it. */
+function proxy(request, response, [prefix, target]) {
+  const [, origin, path] = target.match(/^(\w+:\/\/[^/]+)(.*)/);
+  const options = { path: path ? path + request.url.slice(prefix.length) : request.url, method: request.method, headers: request.headers };
+  const onward = http().request(origin, options, (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers)));
+  request.pipe(onward).on("error", () => (response.headersSent ? response : response.writeHead(502)).end());
+}
+
+/**
+ * @param fallback the page that answers for those that don't exist, as a router expects; `true` for index.html
+ * @param proxies URLs by the prefix of the paths that are passed on to them
+ */
+export function createFileServer({ files, base, fallback = false, proxies = {} }) {
   const setHeaders = (response, path) => {
     if (/\.(jsx|tsx?)$/.test(path)) response.setHeader("Content-Type", "text/plain");
   };
   const serve = sirv(files, { dev: true, extensions: ["html", "htm"], setHeaders });
 
-  // Imported only now, as a snapshot can't hold it.
-  return process.getBuiltinModule("node:http").createServer((request, response) => {
+  const routes = Object.entries(proxies).sort(([one], [other]) => other.length - one.length);
+
+  return http().createServer((request, response) => {
+    const route = routes.find(([prefix]) => request.url.startsWith(prefix));
+    if (route) return proxy(request, response, route);
+
     // Every text file is UTF-8 by now, whatever it declares.
     const writeHead = response.writeHead.bind(response);
     response.writeHead = (status, headers = {}) => {

@@ -26,7 +26,7 @@ export const gateway = {
     const server = createServer({ allowHalfOpen: true }, (socket) => socket.on("error", () => {}));
     server.maxConnections = 256;
     listeners.set(port, on(server, "connection"));
-    await once(server.listen(port, "127.0.0.1"), "listening");
+    await once(server.listen(port, "0.0.0.0"), "listening");
   },
 
   async accept({ port }) {

@@ -2,6 +2,7 @@
 // restart without stranding the browser, and it exits when the host closes its stdin.
 import { startupSnapshot } from "node:v8";
 import { operations } from "./app.mjs";
+import { forwarding } from "./forwarding.mjs";
 import { gateway } from "./gateway.mjs";
 import { serveRequests } from "./protocol.mjs";
 
@@ -9,5 +10,5 @@ startupSnapshot.setDeserializeMainFunction(() => {
   // A request that trips the file server must not take the sandbox down.
   process.on("uncaughtException", (error) => console.error(error));
   process.stdout.on("error", () => process.exit());
-  serveRequests({ ...operations, ...gateway }).finally(() => process.exit());
+  serveRequests({ ...operations, ...gateway, ...forwarding }).finally(() => process.exit());
 });

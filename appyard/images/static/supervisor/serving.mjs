@@ -5,7 +5,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { createFileServer } from "./file-server.mjs";
 import { start } from "./processes.mjs";
 
-let stop;
+let stop, exit;
+
+/** Whether the command has ended with an error. */
+export const hasCrashed = () => Boolean(exit?.code);
 
 function listeningPorts() {
   const rows = ["tcp", "tcp6"].flatMap((table) => {
@@ -21,19 +24,23 @@ function listeningPorts() {
 
 export async function serveFiles(site, port) {
   await stop?.();
+  exit = undefined;
   const server = createFileServer(site);
-  await once(server.listen(port, "127.0.0.1"), "listening");
+  await once(server.listen(port, "0.0.0.0"), "listening");
   stop = () => new Promise((resolve) => server.close(resolve).closeAllConnections());
   return { port };
 }
 
-/** Returns `{port}` once the command listens, or `{exit}` if it ends or runs out of time first. */
-export async function serveCommand(command, options, port, timeout) {
+/**
+ * Returns `{port}` once the command listens, or `{exit}` if it ends or runs out of time first.
+ * One that `mayBeSilent` is left running at the deadline, as a worker listens nowhere.
+ */
+export async function serveCommand(command, options, port, timeout, mayBeSilent) {
   await stop?.();
   const taken = listeningPorts();
   const server = start(command, options);
   stop = () => (server.kill(), server.exited);
-  let exit;
+  exit = undefined;
   server.exited.then((result) => (exit = result));
   let patience = 25;
   for (const deadline = Date.now() + timeout * 1000; !exit; await sleep(20)) {
@@ -41,7 +48,7 @@ export async function serveCommand(command, options, port, timeout) {
     if (ports.includes(port)) return { port };
     // Many servers ignore PORT. Wait a little, in case this one is only a side channel.
     if (ports.length && !patience--) return { port: ports[0] };
-    if (Date.now() > deadline) return { exit: { ...(await stop()), timed_out: true } };
+    if (Date.now() > deadline) return mayBeSilent ? {} : { exit: { ...(await stop()), timed_out: true } };
   }
   return { exit };
 }

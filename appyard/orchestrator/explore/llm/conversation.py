@@ -1,4 +1,4 @@
-"""What the tester is told: the page once, then differences, in a context of bounded size."""
+"""What a browsing agent is told: the page once, then differences, in a context of bounded size."""
 
 from dataclasses import replace
 
@@ -17,7 +17,6 @@ from ...records.actions import Action
 from ...states.outline import outline
 from ..explorer import Turn
 from ..telling import changes, fit, quoted, report
-from .prompts import prompt
 
 _CHARACTERS_PER_TOKEN = 3
 
@@ -28,7 +27,8 @@ class Conversation:
     That keeps a provider's cached prefix valid between restarts, as a sliding window would not.
     """
 
-    def __init__(self, tokens: int) -> None:
+    def __init__(self, instructions: str, tokens: int) -> None:
+        self._instructions = instructions
         self.characters = tokens * _CHARACTERS_PER_TOKEN
         self.history: list[str] = []
         self._messages: list[ModelMessage] = []
@@ -48,7 +48,7 @@ class Conversation:
             steps = "\n".join(self.history)[-self.characters // 6 :]
             text = report(turn, f"The whole page:\n{self.page()}", ending)
             text = f"Your steps so far:\n{steps}\n\n{text}" if steps else text
-            self._messages, self._size = [], len(prompt("tester"))
+            self._messages, self._size = [], len(self._instructions)
         self._size += len(text)
         self._messages.append(ModelRequest(self._parts(text)))
         return list(self._messages)
@@ -74,7 +74,7 @@ class Conversation:
 
     def _parts(self, text: str) -> list[ModelRequestPart]:
         if not self._messages:
-            return [SystemPromptPart(prompt("tester")), UserPromptPart(text)]
+            return [SystemPromptPart(self._instructions), UserPromptPart(text)]
         last = self._messages[-1]
         calls = last.tool_calls if isinstance(last, ModelResponse) else []
         answers = [text, *["Not done: call one tool per turn."] * len(calls)]

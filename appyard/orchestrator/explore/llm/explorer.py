@@ -30,7 +30,7 @@ class LlmExplorer(Explorer):
             for role, name in settings.explorer_models.items()
             if code or role == "tester"
         }
-        self._conversation = Conversation(settings.context_tokens)
+        self._conversation = Conversation(prompt("tester"), settings.context_tokens)
         self._last: Action | None = None
         self._barren = 0
         self._used: set[str] = set()

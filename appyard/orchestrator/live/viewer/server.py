@@ -15,12 +15,12 @@ from websockets.asyncio.server import ServerConnection, serve
 from websockets.exceptions import ConnectionClosed
 from websockets.http11 import Request, Response
 
-from ...batch.visit import Visit
 from ...browser.by_hand import Hands, Input
 from ...concurrency import task_group
 from ...records.base import Record
 from ...records.faults import HarnessFault
 from ...records.trace import Step
+from ...visit.visit import Visit
 from ..describing import step_lines
 
 _HERE = Path(__file__).parent

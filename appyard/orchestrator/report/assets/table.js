@@ -3,6 +3,7 @@ const PAGE = 100;
 const [search, statusFilter, more] = ["search", "status", "more"].map(byId);
 const words = Object.fromEntries([...statusFilter.options].map((option) => [option.value, option.text]));
 const collator = new Intl.Collator("en", { numeric: true });
+const hasScores = Boolean(document.querySelector("[data-key=workflow_score]"));
 const view = { key: "id", direction: 1, shown: PAGE };
 
 for (const app of data) app.text = [app.id, app.model, app.task, app.stack, app.reason].join(" ").toLowerCase();
@@ -18,6 +19,7 @@ function row(app) {
     html("th", { scope: "row" }, html("a", { href, class: "pictured" }, picture, name)),
     html("td", { class: "wide" }, app.stack ?? "–"),
     html("td", {}, html("span", { class: `badge ${app.status}` }, words[app.status])),
+    hasScores ? html("td", { class: "number" }, app.workflow_score?.toFixed(1) ?? "–") : [],
     html("td", { class: "number" }, meter(app.coverage)),
     [app.states, app.findings, app.seconds.toFixed(1)].map(number),
   );

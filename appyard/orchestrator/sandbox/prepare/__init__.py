@@ -1,17 +1,22 @@
 """Changes to a copy of the app that give it what its author's laptop had. They precede both the
 instrumented and the plain build, keep every line number, and are all recorded."""
 
-from dataclasses import dataclass, replace
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import anyio
 
 from ...assets.packages import Packages
 from ...intake.source import Source
 from ...records.app import Plan
+from ...records.settings import Settings
 from ..journal import Journal
+from ..services.choice import Backing, choose_services
 from .encodings import to_utf8
 from .environment import Environment, choose_environment
 from .imports import mend_import_case
+from .members import check_allowed, files_of, variables_of
 from .next_fonts import replace_google_fonts
 from .pages import add_missing_entry, drop_external_integrity
 from .plugins import choose_plugins
@@ -25,24 +30,50 @@ class Prepared:
     added_packages: dict[str, str]
     as_written: dict[str, bytes]
     """The author's files, in UTF-8. Coverage refers to positions in these."""
+    backing: Backing
+    members: dict[str, "Prepared"] = field(default_factory=dict)
+    """The services of a compose file that go through one of our stacks."""
 
 
 async def prepare(
-    source: Source, plan: Plan, packages: Packages, journal: Journal, *, strict: bool
+    source: Source, plan: Plan, packages: Packages, journal: Journal, settings: Settings
 ) -> Prepared:
-    added = await choose_plugins(source.files, plan, packages)
-
-    def edit() -> Prepared:
+    def read() -> tuple[dict[str, bytes], Backing]:
         as_written = to_utf8(source.files, journal.adjust)
-        files = dict(as_written)
-        drop_external_integrity(files, journal.adjust)
-        if plan.build and not strict:
-            mend_import_case(files, journal.adjust)
-            add_missing_entry(files, plan, journal.adjust)
-        environment = choose_environment(files, plan, journal.adjust)
-        return Prepared(replace(source, files=files), plan, environment, added, as_written)
+        return as_written, choose_services(as_written, plan, settings, journal.adjust)
 
-    prepared = await anyio.to_thread.run_sync(edit)
-    if plan.stack == "next":
-        await replace_google_fonts(prepared.source.files, plan.root, packages, journal.adjust)
-    return prepared
+    as_written, backing = await anyio.to_thread.run_sync(read)
+    whole = replace(source, files=as_written)
+
+    async def one(part: Source, plan: Plan, given: Mapping[str, str]) -> Prepared:
+        files = dict(part.files)
+        added = await choose_plugins(files, plan, packages)
+        # For images/static/preload.cjs.
+        hosts = {"APPYARD_HOSTS": json.dumps(backing.hosts)} if backing.hosts else {}
+
+        def edit() -> Environment:
+            drop_external_integrity(files, journal.adjust)
+            if plan.build and not settings.strict_build:
+                mend_import_case(files, journal.adjust)
+                add_missing_entry(files, plan, journal.adjust)
+            return choose_environment(files, plan, journal.adjust, {**given, **hosts})
+
+        environment = await anyio.to_thread.run_sync(edit)
+        if plan.stack == "next":
+            await replace_google_fonts(files, plan.root, packages, journal.adjust)
+        return Prepared(replace(part, files=files), plan, environment, added, as_written, backing)
+
+    if not (composition := plan.composition):
+        return await one(whole, plan, backing.variables)
+    check_allowed(composition, dockerfiles=settings.dockerfiles)
+    for name in composition.left_out:
+        journal.adjust("compose", f"left out {name}, which is a tool for developers")
+    members = {}
+    for member in composition.members:
+        if member.plan:
+            given = variables_of(member, composition, {**backing.variables, **plan.env})
+            port = int(given["PORT"]) if given.get("PORT", "").isdecimal() else member.plan.port
+            own = member.plan.model_copy(update={"port": port, "env": plan.env})
+            members[member.name] = await one(files_of(member, whole), own, given)
+    secrets = [name for part in members.values() for name in part.environment.invented_secrets]
+    return Prepared(whole, plan, Environment({}, tuple(secrets)), {}, as_written, backing, members)

@@ -12,6 +12,7 @@ from dotenv import dotenv_values
 from ...records.app import Plan
 from ...records.text import decode
 from ..journal import Adjust
+from ..services.choice import PUBLIC_PREFIXES
 
 _CODE = re.compile(r"\.([cm]?[jt]sx?|vue|svelte|astro)$")
 _READ = re.compile(
@@ -42,6 +43,7 @@ _UNFILLED = re.compile(
     r"|x{4}|change.?me|replace.?(me|with|this)|^placeholder|^[<\[].*[>\]]$|<\w+>|\.\.\.$",
     re.IGNORECASE,
 )
+_PUBLIC = re.compile(f"^({'|'.join(PUBLIC_PREFIXES)})")
 _SECRET = re.compile(r"KEY|SECRET|TOKEN|PASS|_ID\b|DSN|URI|DATABASE|CREDENTIAL|SUPABASE")
 
 
@@ -79,12 +81,15 @@ class Environment:
     """Variables that want a real account somewhere, and got a placeholder."""
 
 
-def choose_environment(files: Mapping[str, bytes], plan: Plan, adjust: Adjust) -> Environment:
-    """From the manifest, then the app's own files, its example file, and a placeholder.
+def choose_environment(
+    files: Mapping[str, bytes], plan: Plan, adjust: Adjust, given: Mapping[str, str]
+) -> Environment:
+    """From the manifest, then what is `given`, the app's own files, its example file, and a
+    placeholder.
 
     A variable that the code can do without gets no placeholder, which would only mislead it.
     """
-    values, secrets = dict(plan.env), []
+    values, secrets = {**given, **plan.env}, []
     for name in plan.env:
         adjust("environment", f"{name} from the manifest")
     if plan.install_root is None:
@@ -95,6 +100,9 @@ def choose_environment(files: Mapping[str, bytes], plan: Plan, adjust: Adjust) -
     optional = {name: not _SECRET.search(name) for name in examples} | read
     for name in sorted(optional.keys() - values.keys() - own):
         if _PLATFORM.fullmatch(name):
+            continue
+        if (bare := _PUBLIC.sub("", name)) in given:  # The app puts a secret in its page.
+            values[name] = given[bare]
             continue
         example, file = examples.get(name, ("", ""))
         is_malformed = re.search("UR[IL]$", name) and not re.match(r"\w[\w+]*:|/", example)

@@ -27,7 +27,7 @@ class Visit:
     async def act(
         self, action: Action, patience: float = ScriptExplorer.patience, cuts: Sequence[int] = ()
     ) -> Step:
-        return await self.record(action, await self.sandbox.session.perform(action, patience, cuts))
+        return await self.record(action, await self.sandbox.users.perform(action, patience, cuts))
 
     async def record(self, action: Action, seen: Observation) -> Step:
         self.journal.ran_short |= seen.outcome in ("hung", "crashed")

@@ -6,6 +6,7 @@ from collections import Counter
 from PIL.Image import Image
 
 from ..browser.session import Session
+from ..browser.users import Users
 from ..code import Code
 from ..explore.explorer import Turn
 from ..records.actions import Action
@@ -22,17 +23,21 @@ _MAX_CANVAS_SHOTS = 30
 
 
 class Recorder:
-    def __init__(self, folder: AppFolder, session: Session, code: Code | None) -> None:
+    def __init__(self, folder: AppFolder, users: Users, code: Code | None) -> None:
         self.trace: list[Step] = []
         self.states: dict[str, State] = {}
         self.coverage: Coverage | None = None
         self.code = code
         self._folder = folder
-        self._session = session
+        self._users = users
         self._counts: Counter[int] = Counter()
         self._pictures: dict[str, list[Image]] = {}
         self._canvas_shots = 0
         self._since = time.monotonic()
+
+    @property
+    def _session(self) -> Session:
+        return self._users.session
 
     async def record(self, action: Action, seen: Observation) -> Turn | None:
         """None if the page is past answering."""

@@ -1,0 +1,16 @@
+"""Installs one conda-forge package into ./prefix, from the host's mirror if it has one."""
+
+import asyncio
+import sys
+from pathlib import Path
+
+from rattler import VirtualPackage, install, solve
+
+
+async def main() -> None:
+    channel = Path("host/conda-channel").read_text()
+    records = await solve([channel], sys.argv[1:], virtual_packages=VirtualPackage.detect())
+    await install(records, target_prefix="prefix", show_progress=False)
+
+
+asyncio.run(main())

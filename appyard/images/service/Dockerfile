@@ -1,0 +1,4 @@
+# What every service's image copies in: its end of the conversation with the host.
+ARG BASE_IMAGE
+FROM ${BASE_IMAGE}
+COPY service.mjs /opt/appyard/

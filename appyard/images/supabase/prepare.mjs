@@ -1,0 +1,8 @@
+// Runs as the image is built, so that a start finds Supabase's own schemas in place.
+import { readFileSync } from "node:fs";
+import { createApp } from "./lite.mjs";
+
+const app = createApp({ database_port: 5432, url: "http://localhost", site: "http://localhost", secret: "unused".repeat(8) });
+await app.ensureSystemSchema();
+await app.connection.driver.unsafe(readFileSync(new URL("platform.sql", import.meta.url), "utf8"));
+await app.connection.close();

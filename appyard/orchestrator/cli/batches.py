@@ -1,0 +1,81 @@
+"""What `run` and `test` share: their options, and taking a batch to its end."""
+
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from typing import Any, TypeVar
+
+import anyio
+import click
+
+from ..batch.running import Run
+from ..records.faults import Stopped
+from ..records.settings import Settings
+from .progress import Progress
+from .signals import until_signal
+from .terminal import (
+    INTERRUPTED,
+    console,
+    effort_option,
+    json_option,
+    layout_option,
+    paths_argument,
+    sandbox_options,
+    say,
+)
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_OPTIONS = [
+    paths_argument,
+    click.option(
+        "--out", metavar="DIR", help="The run folder, new or to resume.  [default: runs/DATE-TIME]"
+    ),
+    json_option,
+    click.option("--tasks", metavar="FILE", help="Requirements and criteria, kept with each app."),
+    click.option(
+        "--jobs", type=int, help="Apps at once on each machine.  [default: from its size]"
+    ),
+    click.option("--shard", metavar="I/N", help="Take only the Ith of N shares of the apps."),
+    click.option("--ray", metavar="ADDRESS", help="Spread the apps over this Ray cluster's nodes."),
+    click.option("--seed", type=int, help="Seeds the explorer and the page.  [default: 0]"),
+    effort_option,
+    layout_option,
+    sandbox_options,
+]
+
+
+def batch_options(command: F) -> F:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+def carry_out(planned: Run, settings: Settings, *, as_json: bool) -> bool:
+    """Exits if it is cut short. Returns whether every app could be evaluated."""
+    progress = Progress(as_json=as_json, names_stations=bool(settings.ray))
+    with progress.live, redirect_stdout(sys.stderr):  # Ray prints its warnings.
+        stopped = anyio.run(_run, planned, settings, progress)
+    out, statuses = planned.folder.path, progress.summary.statuses
+    if statuses:
+        progress.summary.print(console(stderr=as_json))
+    if statuses.total() < len(planned.apps):
+        say(f"Stopped, as {stopped}" if stopped else "Interrupted.")
+        kept = f"The results of {statuses.total()} of {len(planned.apps)} apps are in {out}."
+        say(f"{kept} The same command goes on from there.")
+        sys.exit(1 if stopped else INTERRUPTED)
+    say(f"The evidence is in {out}")
+    return statuses.keys() <= {"ok", "app_failed"}
+
+
+async def _run(planned: Run, settings: Settings, progress: Progress) -> Stopped | None:
+    if settings.judge:  # A wrong key should fail now, and not after the exploring.
+        from ..batch.scoring import open_judge
+
+        await open_judge(settings)
+    try:
+        async with until_signal(lambda: progress.say("Stopping, and removing the containers.")):
+            await planned.evaluate(progress.watch, progress.finished)
+    except Stopped as stopped:
+        return stopped
+    return None

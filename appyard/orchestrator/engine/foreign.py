@@ -1,0 +1,83 @@
+"""Images that an app brings: built from its Dockerfile, or named in its compose file."""
+
+import io
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+
+import anyio
+import docker
+from docker.errors import APIError, NotFound
+
+from ..records.faults import AppFault, HarnessFault, Unsupported
+from .client import Engine
+
+_KEPT_OUTPUT = 100_000
+
+
+@dataclass(frozen=True)
+class ForeignImage:
+    name: str
+    entrypoint: list[str]
+    command: list[str]
+    volumes: list[str]
+
+
+@asynccontextmanager
+async def build_foreign(
+    engine: Engine, context: bytes, dockerfile: str, arguments: Mapping[str, str], memory: int
+) -> AsyncIterator[ForeignImage]:
+    """Its commands run as root, with the engine's network. The image ends with the block."""
+    name = engine.new_name("image")
+
+    def build(api: docker.APIClient) -> ForeignImage:
+        output = ""
+        for event in api.build(
+            fileobj=io.BytesIO(context),
+            custom_context=True,
+            dockerfile=dockerfile,
+            tag=name,
+            labels=engine.labels,
+            buildargs=dict(arguments),
+            container_limits={"memory": memory, "memswap": memory},
+            network_mode="host" if engine.facts.network == "host" else None,
+            use_config_proxy=False,
+            rm=True,
+            forcerm=True,
+            decode=True,
+        ):
+            output = (output + event.get("stream", ""))[-_KEPT_OUTPUT:]
+            if error := event.get("error"):
+                is_pull = output.rpartition("Step ")[2].partition(" : ")[2].upper()[:4] == "FROM"
+                raise (Unsupported if is_pull else AppFault)("build", error, output)
+        return _inspect(api, name)
+
+    try:
+        yield await engine.call(build, slow=True)
+    except HarnessFault as fault:
+        if fault.stage == "engine" and "dockerfile" in fault.cause.lower():
+            raise AppFault("build", fault.cause) from fault
+        raise
+    finally:
+        with anyio.CancelScope(shield=True), suppress(HarnessFault):
+            await engine.call(lambda api: api.remove_image(name, force=True))
+
+
+async def pull_foreign(engine: Engine, name: str) -> ForeignImage:
+    def pull(api: docker.APIClient) -> ForeignImage:
+        try:
+            with suppress(NotFound):
+                return _inspect(api, name)
+            api.pull(name)
+            return _inspect(api, name)
+        except APIError as error:
+            raise Unsupported("images", f"{name} can't be pulled: {error.explanation}") from None
+
+    return await engine.call(pull, slow=True)
+
+
+def _inspect(api: docker.APIClient, name: str) -> ForeignImage:
+    config = api.inspect_image(name)["Config"]  # type: ignore[no-untyped-call]
+    return ForeignImage(
+        name, *(list(config.get(k) or ()) for k in ("Entrypoint", "Cmd", "Volumes"))
+    )

@@ -1,0 +1,134 @@
+"""Workflow files: ours, Vibe Code Bench's and WebGen-Bench's."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from unicodedata import normalize
+
+from pydantic import TypeAdapter, ValidationError
+
+from ..records.app import App
+from ..records.base import explain
+from ..records.faults import InputError
+from ..records.service import ServiceName, ServiceNames
+from ..records.workflow import Workflow
+from .json_lines import json_values
+from .tables import plain_name
+from .workflow_steps import StepReader
+from .yaml_lines import Fields, Items, yaml_documents
+
+_JSON = (".json", ".jsonl", ".ndjson")
+_SERVICES: TypeAdapter[tuple[ServiceName, ...]] = TypeAdapter(ServiceNames)
+
+
+@dataclass(frozen=True)
+class Suite:
+    workflows: tuple[Workflow, ...] = ()
+    services: tuple[ServiceName, ...] = ()
+
+
+Suites = Mapping[str | None, Suite]
+"""By task. Those under None are for every app."""
+
+
+def read_workflows(path: Path) -> Suites:
+    """In a folder, a file that names no task is for the task of its own name."""
+    files = [path]
+    if path.is_dir():
+        named = (p for p in sorted(path.iterdir()) if not p.name.startswith("."))
+        files = [p for p in named if p.suffix.lower() in (".yaml", ".yml", *_JSON)]
+    suites: dict[str | None, Suite] = {}
+    for file in files:
+        for place, document in _documents(file):
+            fields = _named(
+                place, {"workflows": document} if isinstance(document, list) else document
+            )
+            task = fields.get("task") or (fields.get("id") if "ui_instruct" in fields else None)
+            task = task or (file.stem if path.is_dir() else None)
+            key = None if task is None else normalize("NFC", str(task))
+            suites[key] = _extended(suites.get(key, Suite()), file, place, fields)
+    if not suites:
+        raise InputError(f"{path} holds no workflows")
+    return suites
+
+
+def suite_for(suites: Suites, app: App) -> Suite | None:
+    """An app with no task, as one that is tested by itself, takes the only suite."""
+    own = suites.get(normalize("NFC", app.task or app.id)) or suites.get(None)
+    return own or (next(iter(suites.values())) if len(suites) == 1 and not app.task else None)
+
+
+def _documents(path: Path) -> Iterator[tuple[str, Any]]:
+    if path.suffix.lower() not in _JSON:
+        yield from ((str(path), document) for document in yaml_documents(path))
+        return
+    for place, value in json_values(path):
+        is_bare = isinstance(value, dict) and "steps" in value
+        yield f"{path}, {place}", [value] if is_bare else value
+
+
+def _named(place: str, value: Any) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise InputError(f"{place}: expected fields with names, not {str(value)[:40]!r}")
+    return {plain_name(name): item for name, item in value.items()}
+
+
+def _extended(suite: Suite, file: Path, place: str, fields: dict[str, Any]) -> Suite:
+    try:
+        services = _SERVICES.validate_python(fields.get("services") or ())
+    except ValidationError as error:
+        raise InputError(f"{place}: services: {explain(error)}") from None
+    workflows = {workflow.id: workflow for workflow in suite.workflows}
+    # A later iteration of the published form restates the workflows that it changes.
+    iterations = fields.get("iterations")
+    rounds = [_named(place, item) for item in iterations] if isinstance(iterations, list) else []
+    for given in rounds or [fields]:
+        taken = set() if rounds else set(workflows)
+        for name, item in _listed(place, given, len(workflows)):
+            workflow = _workflow(file, place, name, item)
+            if workflow.id in taken:
+                where = _line_of(file, item, place)
+                raise InputError(f"{where}: an earlier workflow has the id {workflow.id!r} too")
+            taken.add(workflow.id)
+            workflows[workflow.id] = workflow
+    if tuple(workflows.values()) == suite.workflows:
+        raise InputError(f"{place}: there are no workflows; list them under `workflows:`")
+    return Suite(tuple(workflows.values()), tuple(dict.fromkeys([*suite.services, *services])))
+
+
+def _listed(place: str, fields: dict[str, Any], earlier: int) -> Iterator[tuple[str, Any]]:
+    """Each workflow, with the id that it gets if it gives none."""
+    given = fields.get("workflows") or []
+    if isinstance(checks := fields.get("ui_instruct"), list):
+        given = [_from_check(_named(place, check)) for check in checks]
+    if isinstance(given, dict):
+        yield from [("1", given)] if "steps" in given else given.items()
+    elif isinstance(given, list):
+        yield from ((str(number), item) for number, item in enumerate(given, earlier + 1))
+
+
+def _from_check(check: dict[str, Any]) -> dict[str, Any]:
+    task, expected = str(check.get("task") or ""), check.get("expected_result")
+    return {"title": task, "steps": [f"{task} Expected result: {expected}" if expected else task]}
+
+
+def _line_of(file: Path, item: Any, otherwise: str) -> str:
+    return f"{file}, line {item.line}" if isinstance(item, Fields) else otherwise
+
+
+def _workflow(file: Path, place: str, name: str, item: Any) -> Workflow:
+    place = _line_of(file, item, place)
+    fields = _named(f"{place}: workflow {name}", item)
+    name, given = str(fields.get("id") or name).strip(), fields.get("steps")
+    if not (isinstance(given, list) and given):
+        raise InputError(f"{place}: workflow {name} needs a list of `steps`")
+    reader, steps = StepReader(), []
+    for index, step in enumerate(given):
+        try:
+            steps.append(reader.read(step))
+        except InputError as error:
+            line = f"{file}, line {given.lines[index]}" if isinstance(given, Items) else place
+            raise InputError(f"{line}: workflow {name}, step {index + 1}: {error}") from None
+    title, purpose = (str(fields.get(key) or "").strip() for key in ("title", "purpose"))
+    return Workflow(id=name, title=title, purpose=purpose, steps=tuple(steps))

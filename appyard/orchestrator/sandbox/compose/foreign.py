@@ -1,0 +1,148 @@
+"""A service that runs in the app's own image, which the `dockerfiles` setting allows."""
+
+import posixpath
+import re
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass, field
+
+import anyio
+
+from ...concurrency import STREAM_ENDED, task_group
+from ...engine.container import Container, ContainerSpec, open_container
+from ...engine.exec import exit_code_of
+from ...engine.foreign import ForeignImage, build_foreign, pull_foreign
+from ...host.gates import BUILD
+from ...host.room import MIB
+from ...intake.source import Source
+from ...records.app import Member
+from ...records.faults import AppFault, Unsupported
+from ..journal import Journal, gist
+from ..namespace import Address, Namespace
+from ..prepare.members import files_of
+from ..supervisor import Refused
+from ..yard import Yard
+from .health import wait_for_health
+
+# It waits for its turn, says how the command ended, and exits when its stdin closes.
+_WRAPPER = 'read _; ("$@" >&2; echo $?) </dev/null & read _'
+_NO_RIGHTS = re.compile(r"Read-only file system|Permission denied|not permitted", re.IGNORECASE)
+
+
+@dataclass
+class Foreign:
+    yard: Yard
+    member: Member
+    container: Container
+    journal: Journal
+    _code: bytes = b""
+    _ended: anyio.Event = field(default_factory=anyio.Event)
+
+    @property
+    def log(self) -> str:
+        return self.container.stderr.decode(errors="replace")
+
+    async def watch(self) -> None:
+        with suppress(*STREAM_ENDED):
+            self._code = (await self.container.receive()).strip()
+        self._ended.set()
+
+    async def start(self, desk: Namespace) -> None:
+        member, settings = self.member, self.yard.settings
+        with suppress(*STREAM_ENDED):
+            await self.container.send(b"\n")
+        if member.runs_to_end:
+            with anyio.move_on_after(settings.build_timeout):
+                await self._ended.wait()
+            if self._code != b"0":
+                raise self._failure()
+            return
+
+        async def probe() -> str | None:
+            if self._ended.is_set() and self._code != b"0":
+                raise self._failure()
+            if member.health:
+                command = ["timeout", "10", "sh", "-c", member.health.command]
+                code = await exit_code_of(self.yard.engine, self.container.name, command)
+                return f"it exited with {code}" if code else None
+            for port in member.published.values():
+                try:
+                    await desk.supervisor.call("reach", host=member.name, port=port)
+                except Refused:
+                    return f"nothing listens on port {port}"
+            return None
+
+        seconds = member.health.seconds if member.health else settings.load_timeout
+        await wait_for_health(probe, seconds, self.journal)
+
+    def _failure(self) -> AppFault | Unsupported:
+        if not self._code or _NO_RIGHTS.search(self.log):
+            cause = (
+                "its image needs `sh` and `timeout`, and must do without root or a writable disk"
+            )
+            return Unsupported("serve", f"{cause}: {gist(self.log)}", self.log)
+        return AppFault("serve", f"it ended: {gist(self.log)}", self.log)
+
+
+@asynccontextmanager
+async def open_foreign(
+    yard: Yard,
+    member: Member,
+    source: Source,
+    env: Mapping[str, str],
+    address: Address,
+    journal: Journal,
+) -> AsyncIterator[Foreign]:
+    """Its container starts now, and its command at `start`."""
+    async with AsyncExitStack() as stack:
+        async with journal.queue(yard.hold, BUILD):
+            with journal.stage("build"):
+                image = await _image(stack, yard, member, source, env)
+        if member.entrypoint is None:
+            command = [*image.entrypoint, *(member.command or image.command)]
+        else:
+            command = [*member.entrypoint, *(member.command or ())]
+        volumes = [target for target, source in member.mounts.items() if source is None]
+        spec = ContainerSpec(
+            role="foreign",
+            image=image.name,
+            command=["sh", "-c", _WRAPPER, "sh", *command],
+            limits=yard.limits(),
+            env=env,
+            temporary=list(dict.fromkeys(["/tmp", "/run", *image.volumes, *volumes])),
+        )
+        container = await stack.enter_async_context(
+            open_container(yard.engine, address.given_to(spec))
+        )
+        foreign = Foreign(yard, member, container, journal)
+        stack.callback(lambda: journal.log(f"server-{member.name}", foreign.log))
+        (await stack.enter_async_context(task_group(wait=False))).start_soon(foreign.watch)
+        yield foreign
+
+
+async def _image(
+    stack: AsyncExitStack, yard: Yard, member: Member, source: Source, env: Mapping[str, str]
+) -> ForeignImage:
+    if not member.dockerfile:
+        return await pull_foreign(yard.engine, member.image or member.name)
+
+    def moved(path: str) -> str:
+        return posixpath.relpath(path, member.context)
+
+    own = files_of(member, source)
+    context = Source(
+        {moved(p): data for p, data in own.files.items()}, {*map(moved, own.executables)}
+    )
+    arguments = {name: env[name] for name in member.build_args if name in env}
+    settings = yard.settings
+    with anyio.move_on_after(settings.build_timeout):
+        return await stack.enter_async_context(
+            build_foreign(
+                yard.engine,
+                await anyio.to_thread.run_sync(context.archive),
+                moved(member.dockerfile),
+                arguments,
+                settings.build_memory * MIB,
+            )
+        )
+    raise Unsupported("build", f"not done after {settings.build_timeout:g} s (build_timeout)")

@@ -1,0 +1,138 @@
+"""The services that one app gets."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from pydantic import JsonValue
+
+from ....stack_detectors.services import CODE, services_used
+from ...records.app import Plan
+from ...records.service import NONE, SERVICES, Relay, ServiceName
+from ...records.settings import Settings
+from ..journal import Adjust
+from . import sql
+from .catalogue import (
+    JWT_SECRET,
+    KINDS,
+    MAIL_API_PORT,
+    SUPABASE_DATABASE_PORT,
+    SUPABASE_KEYS,
+    Kind,
+    relayed,
+)
+
+PUBLIC_PREFIXES = ("VITE_", "NEXT_PUBLIC_", "REACT_APP_", "PUBLIC_")
+_SPARE_PORTS = 54400
+_HOTLINK = re.compile(rb"https://([\w-]+\.supabase\.co/storage/v1/object/public/[\w./%-]+\.\w+)")
+_BETWEEN_PAGES = re.compile(rb"""\.on\(\s*["'](broadcast|presence)""")
+_CONFIRMS = re.compile(rb"^\[auth\.email\](?:\n(?!\[).*)*?\nenable_confirmations *= *true", re.M)
+
+
+@dataclass(frozen=True)
+class Chosen:
+    name: str
+    kind: Kind
+    relay: Relay | None = None
+    options: Mapping[str, JsonValue] = field(default_factory=dict)
+    """What its container is told."""
+
+
+@dataclass(frozen=True)
+class Backing:
+    services: tuple[Chosen, ...] = ()
+    variables: Mapping[str, str] = field(default_factory=dict)
+    hotlinks: tuple[str, ...] = ()
+    """Files in its author's own Supabase project, which ours doesn't have."""
+    uses_broadcasts: bool = False
+
+    @property
+    def hosts(self) -> dict[str, int]:
+        """The port that answers each hard-coded host."""
+        return {host: s.kind.tls_port for s in self.services for host in s.kind.hosts}
+
+    @property
+    def ports(self) -> list[int]:
+        kinds = (service.kind for service in self.services)
+        return [port for k in kinds for port in (k.port, *k.more_ports, k.tls_port) if port]
+
+
+def choose_services(
+    files: Mapping[str, bytes], plan: Plan, settings: Settings, adjust: Adjust
+) -> Backing:
+    relays = {
+        relay.name: relay for relay in (Relay.parse(s) for s in settings.services if "=" in s)
+    }
+    reasons = {n: why for n, why in _reasons(files, plan, settings).items() if n not in relays}
+    port = plan.composition.port if plan.composition else plan.port
+    site = f"http://localhost:{port}"
+    services = []
+    # A later one's variables win, as `postgres` over Supabase's database.
+    for name in (name for name in SERVICES if name in reasons):
+        adjust("service", f"{name}, as {reasons[name]}")
+        options = _options(name, files, plan, site, has_mail="mail" in {*reasons, *relays})
+        if name == "supabase" and not options["sql"]:
+            adjust("service", "supabase: the app has no SQL, so the database has no tables")
+        services.append(Chosen(name, KINDS[name], None, {"port": KINDS[name].port, **options}))
+    for spare_port, relay in enumerate(relays.values(), _SPARE_PORTS):
+        adjust("service", f"a relay to {relay}")
+        services.append(Chosen(relay.name, relayed(relay, spare_port), relay))
+    if not (services or plan.composition or settings.service_env):
+        return Backing()
+    code = [data for path, data in files.items() if CODE.search(path)]
+    return Backing(
+        tuple(services),
+        _variables(services, {"APP_PUBLIC_URL": site}, settings) | {"APP_PUBLIC_PORT": str(port)},
+        tuple(sorted({link.decode() for data in code for link in _HOTLINK.findall(data)})),
+        any(_BETWEEN_PAGES.search(data) for data in code),
+    )
+
+
+def _reasons(files: Mapping[str, bytes], plan: Plan, settings: Settings) -> dict[ServiceName, str]:
+    reasons: dict[ServiceName, str] = {}
+    if NONE not in settings.services:
+        reasons = services_used(files)
+        if composition := plan.composition:
+            if any(member.kind == "postgres" for member in composition.members):
+                reasons.pop("postgres", None)
+            if composition.mail_names:
+                reasons["mail"] = f"the compose file starts {composition.mail_names[0]}"
+        reasons |= dict.fromkeys(plan.services, "its task, workflows or manifest call for it")
+    return reasons | {name: "it was asked for" for name in SERVICES if name in settings.services}
+
+
+def _options(
+    name: ServiceName, files: Mapping[str, bytes], plan: Plan, site: str, *, has_mail: bool
+) -> dict[str, JsonValue]:
+    members = plan.composition.members if plan.composition else ()
+    roots = [".", plan.root, *(member.context for member in members)]
+    if name == "mail":
+        return {"api_port": MAIL_API_PORT}
+    if name == "postgres":
+        return {"sql": dict(sql.for_postgres(files, roots))}
+    if name == "stripe":
+        return {}
+    configs = (data for path, data in files.items() if path.endswith("supabase/config.toml"))
+    return {
+        "sql": dict(sql.for_supabase(files, roots)),
+        "database_port": SUPABASE_DATABASE_PORT,
+        "url": KINDS[name].public["SUPABASE_URL"],
+        "site": site,
+        "secret": JWT_SECRET,
+        "keys": dict(SUPABASE_KEYS),
+        "mail_port": KINDS["mail"].port if has_mail else None,
+        "confirms": has_mail and any(_CONFIRMS.search(config) for config in configs),
+    }
+
+
+def _variables(
+    services: list[Chosen], public: dict[str, str], settings: Settings
+) -> dict[str, str]:
+    private: dict[str, str] = {}
+    for service in services:
+        public |= service.kind.public
+        private |= service.kind.private
+    may_be_public = {name for kind in KINDS.values() for name in kind.public} | public.keys()
+    public |= {name: value for name, value in settings.service_env.items() if name in may_be_public}
+    prefixed = {p + name: value for p in ("", *PUBLIC_PREFIXES) for name, value in public.items()}
+    return private | prefixed | settings.service_env

@@ -1,0 +1,96 @@
+"""The host's end of the conversation in `images/service/service.mjs`."""
+
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from dataclasses import dataclass, field
+
+import anyio
+from anyio.streams.buffered import BufferedByteReceiveStream
+from pydantic import JsonValue, TypeAdapter, ValidationError
+
+from ...concurrency import STREAM_ENDED, task_group
+from ...engine.container import Container, ContainerSpec
+from ...records.base import Record
+from ...records.faults import HarnessFault
+from ..journal import Journal, gist
+from ..yard import Yard
+
+Join = Callable[[ContainerSpec], AbstractAsyncContextManager[Container]]
+
+_OPTIONS = TypeAdapter(dict[str, JsonValue])
+_LONGEST_LINE = 1 << 20
+
+
+class News(Record):
+    ready: bool = False
+    note: str | None = None
+    gap: str | None = None
+    """Something that the app asked for and the service lacks."""
+    is_lasting: bool = False
+
+
+@dataclass
+class ServiceContainer:
+    name: str
+    container: Container
+    journal: Journal
+    on_gap: Callable[[str, bool], None]
+    has_ended: bool = False
+    _settled: anyio.Event = field(default_factory=anyio.Event)
+
+    async def ready(self, seconds: float) -> None:
+        with anyio.move_on_after(seconds):
+            await self._settled.wait()
+        if self.has_ended or not self._settled.is_set():
+            cause = gist(self.log) if self.has_ended else f"it wasn't ready after {seconds:g} s"
+            raise HarnessFault("services", f"{self.name} didn't start: {cause}")
+
+    def check(self) -> None:
+        if self.has_ended:
+            raise HarnessFault("services", f"{self.name} ended: {gist(self.log[-2000:])}")
+
+    @property
+    def log(self) -> str:
+        return self.container.stderr.decode(errors="replace")
+
+    async def converse(self, options: Mapping[str, JsonValue]) -> None:
+        lines = BufferedByteReceiveStream(self.container)
+        with suppress(*STREAM_ENDED, anyio.IncompleteRead, anyio.DelimiterNotFound):
+            await self.container.send(_OPTIONS.dump_json(dict(options)) + b"\n")
+            while True:
+                with suppress(ValidationError):  # A program may print what it likes.
+                    line = await lines.receive_until(b"\n", _LONGEST_LINE)
+                    self._hear(News.model_validate_json(line))
+        self.has_ended = True
+        self._settled.set()
+
+    def _hear(self, news: News) -> None:
+        if news.note:
+            self.journal.adjust("service", f"{self.name}: {news.note}")
+        if news.gap:
+            self.on_gap(f"{self.name} lacks {news.gap[:200]}", news.is_lasting)
+        if news.ready:
+            self._settled.set()
+
+
+@asynccontextmanager
+async def open_service(
+    yard: Yard,
+    join: Join,
+    image: str,
+    options: Mapping[str, JsonValue],
+    journal: Journal,
+    on_gap: Callable[[str, bool], None],
+    name: str | None = None,
+) -> AsyncIterator[ServiceContainer]:
+    """Starts it, and doesn't wait for it to be ready."""
+    with journal.stage("images"):
+        tag = await yard.images.ensure(image)
+    spec = ContainerSpec(image, tag, ["node", "/opt/appyard/main.mjs"], yard.limits())
+    async with join(spec) as container, task_group(wait=False) as tasks:
+        service = ServiceContainer(name or image, container, journal, on_gap)
+        tasks.start_soon(service.converse, options)
+        try:
+            yield service
+        finally:
+            journal.log(f"service-{service.name}", service.log)

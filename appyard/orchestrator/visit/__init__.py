@@ -1,0 +1,1 @@
+"""A live sandbox whose steps are recorded, for whoever drives it."""

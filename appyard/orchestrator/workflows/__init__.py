@@ -1,0 +1,1 @@
+"""Performing workflow tests on a live app."""

@@ -1,0 +1,31 @@
+"""Whether a page shows a text."""
+
+import html
+import re
+from unicodedata import normalize
+
+from ..states.outline import outline, visible
+
+_TYPESET = str.maketrans({"\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"'})
+
+
+def _plain(text: str) -> str:
+    return " ".join(normalize("NFKC", text).translate(_TYPESET).casefold().split())
+
+
+def holds(text: str, wanted: str) -> bool:
+    """Case and spacing don't matter, as styles change both. `1 like` is not in `11 likes`."""
+    plain = _plain(wanted)
+    pattern = re.escape(plain)
+    if plain[:1].isdigit():
+        pattern = rf"(?<!\d)(?<!\d[.,]){pattern}"
+    if plain[-1:].isdigit():
+        pattern = rf"{pattern}(?!\d)(?![.,]0*[1-9])"
+    return bool(plain and re.search(pattern, _plain(text)))
+
+
+def readings_of(dom: str) -> list[str]:
+    """A stored page as its words, with and without gaps at the tags, and as an agent sees it."""
+    words = [html.unescape(line) for line in visible(dom).split("\n") if not line.startswith("<")]
+    lines = "\n".join(outline(dom))
+    return [" ".join(words), "".join(words), lines, lines.replace("\\u003c", "<").replace("\\", "")]

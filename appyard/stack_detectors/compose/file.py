@@ -1,0 +1,163 @@
+"""Reading a compose file, and refusing what would reach the host."""
+
+import io
+import posixpath
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import yaml
+from dotenv import dotenv_values
+
+from ...orchestrator.records.faults import AppFault, Unsupported
+from ...orchestrator.records.text import decode
+from .variables import fill_in
+
+PUBLIC_PORT = 14173
+"""For `APP_PUBLIC_PORT`: one that no other service is likely to publish."""
+
+_NAMES = [f"{prefix}compose.{end}" for prefix in ("", "docker-") for end in ("yaml", "yml")]
+_MAX_BYTES = 256 * 1024
+_REFUSED = {
+    "privileged": "privileged mode",
+    "devices": "devices",
+    "device_cgroup_rules": "devices",
+    "gpus": "devices",
+    "cap_add": "added capabilities",
+}
+_NAMESPACES = ("network_mode", "pid", "ipc", "uts", "userns_mode", "cgroup")
+
+
+def find_file(folder: Path) -> str | None:
+    return next((name for name in _NAMES if (folder / name).is_file()), None)
+
+
+def table(value: object) -> dict[str, Any]:
+    return {str(key): item for key, item in value.items()} if isinstance(value, dict) else {}
+
+
+def items(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def scalar(value: object) -> str:
+    """Anything nested is no text: through aliases, a small file can hold a vast one."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "" if value is None or isinstance(value, dict | list) else str(value)
+
+
+class _Loader(yaml.SafeLoader):
+    """Keeps numbers and dates as they were typed. YAML reads the ports `22:22` as 1342."""
+
+
+for _kind in ("int", "float", "timestamp"):
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_kind}", lambda _, node: str(node.value))
+
+
+@dataclass(frozen=True)
+class ComposeFile:
+    folder: Path
+    name: str
+
+    @cached_property
+    def content(self) -> dict[str, Any]:
+        if len(text := self.read(self.name)) > _MAX_BYTES:
+            raise Unsupported("detect", f"{self.name} is larger than {_MAX_BYTES // 1024} KiB")
+        try:
+            return table(yaml.load(text, _Loader))
+        except (yaml.YAMLError, RecursionError, ValueError) as error:
+            cause = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
+            raise AppFault("detect", f"{self.name} is not valid YAML: {cause[:300]}") from None
+
+    @cached_property
+    def services(self) -> dict[str, dict[str, Any]]:
+        """Those that `docker compose up` would start."""
+        listed = {name: table(body) for name, body in table(self.content.get("services")).items()}
+        return {name: body for name, body in listed.items() if not body.get("profiles")}
+
+    @cached_property
+    def variables(self) -> dict[str, str]:
+        port = {"APP_PUBLIC_PORT": str(PUBLIC_PORT)}
+        return self.env_file(".env") | port | {"APP_PUBLIC_URL": f"http://localhost:{PUBLIC_PORT}"}
+
+    def text(self, value: object) -> str:
+        return fill_in(scalar(value), self.variables)
+
+    def inside(self, *parts: str) -> str | None:
+        """The path from the app's folder, or None if it leads out of it."""
+        path = posixpath.normpath(posixpath.join(*parts).replace("\\", "/"))
+        if path.startswith(("/", "~")) or ":" in path or "\0" in path:
+            return None
+        return (
+            path if (self.folder / path).resolve().is_relative_to(self.folder.resolve()) else None
+        )
+
+    def read(self, path: str) -> str:
+        file = self.folder / path
+        return decode(file.read_bytes()) if self.inside(path) and file.is_file() else ""
+
+    def env_file(self, path: str) -> dict[str, str]:
+        """Or else its example, as the file itself is seldom shipped."""
+        text = self.read(path) or self.read(f"{path}.example") or self.read(f"{path}.sample")
+        values = dotenv_values(stream=io.StringIO(text), interpolate=False)
+        return {name: value for name, value in values.items() if value}
+
+    def mounts(self, service: Mapping[str, Any]) -> Iterator[tuple[str | None, str]]:
+        """Each source and mount point. The source is None for a volume."""
+        for mount in items(service.get("volumes")):
+            if isinstance(mount, dict):
+                source, target = self.text(mount.get("source")), self.text(mount.get("target"))
+                is_bind = mount.get("type") == "bind"
+            else:
+                written = scalar(mount).replace("${PWD}", ".").replace("$PWD", ".")
+                source, _, target = self.text(written).partition(":")
+                source, target = (source, target.partition(":")[0]) if target else ("", source)
+                is_bind = source.startswith(".") or "/" in source or source.startswith("~")
+            options = table(
+                table(table(self.content.get("volumes")).get(source)).get("driver_opts")
+            )
+            if options.get("device") and options.get("type") != "tmpfs":
+                source, is_bind = self.text(options["device"]), True
+            yield source if is_bind else None, target
+
+    def check(self) -> None:
+        """Raises `Unsupported`, naming all that is refused."""
+        refused = [
+            f"{name} asks for {what}"
+            for name, service in self.services.items()
+            for what in self._refused(service)
+        ]
+        if refused:
+            raise Unsupported("detect", f"{self.name} is refused: {'; '.join(refused)}")
+        if "include" in self.content or any("extends" in s for s in self.services.values()):
+            raise Unsupported("detect", f"{self.name} uses `include` or `extends`")
+
+    def _refused(self, service: Mapping[str, Any]) -> Iterator[str]:
+        for key, what in _REFUSED.items():
+            if service.get(key) and self.text(service[key]).lower() != "false":
+                yield f"{what} (`{key}`)"
+        reserved = table(table(table(service.get("deploy")).get("resources")).get("reservations"))
+        if reserved.get("devices"):
+            yield "devices (`deploy.resources.reservations.devices`)"
+        for key in _NAMESPACES:
+            if self.text(service.get(key)) == "host":
+                yield f"the host {'network' if key == 'network_mode' else 'namespace'} (`{key}`)"
+        joined = service.get("networks")
+        for network in map(scalar, list(joined) if isinstance(joined, dict) else items(joined)):
+            declared = table(table(self.content.get("networks")).get(network))
+            if "host" in (network, declared.get("name"), declared.get("driver")):
+                yield "the host network (`networks`)"
+        for source, _ in self.mounts(service):
+            if source is not None and not self.inside(source):
+                yield f"a host mount of {source} (`volumes`)"
+        build = service.get("build")
+        paths = [table(build).get("context", build), *self.env_files(service)]
+        for path in filter(None, map(self.text, paths)):
+            if not self.inside(path):
+                yield f"{path}, which lies outside the app"
+
+    def env_files(self, service: Mapping[str, Any]) -> list[str]:
+        return [self.text(table(f).get("path", f)) for f in items(service.get("env_file"))]

@@ -1,0 +1,45 @@
+"""Which backing services an app's files call for."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+from ..orchestrator.records.service import ServiceName
+from ..orchestrator.records.text import decode
+
+CODE = re.compile(r"\.([cm]?[jt]sx?|html?|vue|svelte|astro)$")
+
+_PACKAGES: dict[ServiceName, str] = {
+    "supabase": r"@supabase/(supabase-js|ssr|auth-helpers-\w+)|@nuxtjs/supabase",
+    "postgres": r"pg|postgres|pg-promise",
+    "mail": r"nodemailer",
+    "stripe": r"stripe|@stripe/stripe-js",
+}
+_ADDRESSES: dict[ServiceName, bytes] = {
+    "supabase": b"@supabase/supabase-js",
+    "stripe": b"https://js.stripe.com/",
+}
+
+
+def services_used(files: Mapping[str, bytes]) -> dict[ServiceName, str]:
+    """Each with the reason."""
+    found: dict[ServiceName, str] = {}
+    for package in _dependencies(files):
+        for name, pattern in _PACKAGES.items():
+            if re.fullmatch(pattern, package):
+                found.setdefault(name, f"the app depends on {package}")
+    for path, data in files.items():
+        for name, address in _ADDRESSES.items():
+            if CODE.search(path) and address in data:
+                found.setdefault(name, f"{path} loads {address.decode()}")
+    if "supabase" in found:
+        found.pop("postgres", None)  # Supabase's own database answers.
+    return found
+
+
+def _dependencies(files: Mapping[str, bytes]) -> Iterator[str]:
+    for path, data in files.items():
+        if path.rpartition("/")[2] == "package.json":
+            with suppress(ValueError, TypeError, AttributeError):
+                yield from map(str, json.loads(decode(data)).get("dependencies", ()))
