@@ -7,8 +7,18 @@ export APPS TASKS OUT
 
 .PHONY: bench test lint format engine small-model perf chaos
 
+# MODEL counts only on the command line, as many shells have a variable of that name.
+ifeq ($(origin MODEL),command line)
+JUDGE ?= $(firstword $(MODEL))
+GENERATED ?= generated
+export MODEL JUDGE GENERATED
+bench: engine
+	set -f; $(BIN)/appyard generate --tasks "$$TASKS" --out "$$GENERATED" --model $$MODEL $(GENERATE_ARGS)
+	$(BIN)/appyard run "$$GENERATED" --tasks "$$TASKS" --judge "$$JUDGE" $${OUT:+--out "$$OUT"} $(ARGS)
+else
 bench: engine
 	$(BIN)/appyard run "$$APPS" $${TASKS:+--tasks "$$TASKS"} $${OUT:+--out "$$OUT"} $(ARGS)
+endif
 
 test: lint engine
 	$(BIN)/pytest $(ARGS)

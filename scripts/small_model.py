@@ -1,4 +1,4 @@
-"""Explores and judges with real small models on a local server. `make small-model` runs this.
+"""Explores, judges and generates with real small models on a local server: `make small-model`.
 
 It shows that the protocol works, and nothing about quality.
 
@@ -13,6 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from appyard.orchestrator.records.generation import Generation
 from appyard.orchestrator.records.result import Result
 from appyard.orchestrator.records.score import Score
 
@@ -28,6 +29,7 @@ def appyard(port: int, *arguments: object) -> bytes:
         "OPENAI_API_KEY": "not-needed",
         "NO_PROXY": f"127.0.0.1,{os.environ.get('NO_PROXY', '')}",
         "APPYARD_CONTEXT_TOKENS": "2000",
+        "APPYARD_GENERATION_CONTEXT_TOKENS": "2000",
         "APPYARD_MODEL_SETTINGS": '{"max_tokens": 48}',
     }
     command = [Path(sys.executable).with_name("appyard"), *arguments, "--json"]
@@ -54,6 +56,18 @@ def judge(port: int, run: str) -> None:
         sys.exit("The judge said nothing.")
 
 
+def generate(port: int, out: str) -> None:
+    """In a workspace and in one shot. A model this small is expected to write no app."""
+    task = ["--tasks", APP.parents[1] / "tasks.jsonl", "--task", APP.name]
+    for mode, flags in (("agent", ["--turns", 3]), ("reply", ["--one-shot"])):
+        flags = ["--model", f"openai-chat:{MODEL}", "--out", Path(out, mode), *flags]
+        line = appyard(port, "generate", *task, *flags)
+        print(line.decode())
+        usage = Generation.model_validate_json(line).usage
+        if not (usage and usage.output_tokens):
+            sys.exit("The coder said nothing.")
+
+
 def main(transformers: str) -> None:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
@@ -70,6 +84,8 @@ def main(transformers: str) -> None:
             with tempfile.TemporaryDirectory() as run:
                 explore(port, run)
                 judge(port, run)
+            with tempfile.TemporaryDirectory() as out:
+                generate(port, out)
         finally:
             server.terminate()
 

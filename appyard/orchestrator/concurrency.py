@@ -1,11 +1,11 @@
 """Small helpers over anyio."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager, suppress
-from typing import TypeVar
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from typing import Generic, TypeVar
 
 import anyio
-from anyio.abc import ByteStream, TaskGroup
+from anyio.abc import ByteStream, TaskGroup, TaskStatus
 
 from .records.faults import first_cause
 
@@ -49,6 +49,36 @@ async def meanwhile(
     async with task_group(wait=False) as tasks:
         tasks.start_soon(run)
         yield wait
+
+
+class OnDemand(Generic[T]):
+    """Something that is opened when it is first needed, and again after it has been closed."""
+
+    def __init__(
+        self, tasks: TaskGroup, opener: Callable[[], AbstractAsyncContextManager[T]]
+    ) -> None:
+        self._tasks = tasks
+        self._opener = opener
+        self._open: tuple[T, anyio.Event, anyio.Event] | None = None
+
+    async def get(self) -> T:
+        self._open = self._open or await self._tasks.start(self._hold)
+        return self._open[0]
+
+    async def close(self) -> None:
+        if self._open:
+            (_, closing, closed), self._open = self._open, None
+            closing.set()
+            await closed.wait()
+
+    async def _hold(self, *, task_status: TaskStatus[object]) -> None:
+        closing, closed = anyio.Event(), anyio.Event()
+        try:
+            async with self._opener() as value:
+                task_status.started((value, closing, closed))
+                await closing.wait()
+        finally:
+            closed.set()
 
 
 async def gather(jobs: Sequence[Callable[[], Awaitable[T]]]) -> list[T]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from ..orchestrator.records.service import ServiceName
+from ..orchestrator.records.service import SAVED_SCHEMAS, ServiceName
 from ..orchestrator.records.text import decode
 
 CODE = re.compile(r"\.([cm]?[jt]sx?|html?|vue|svelte|astro)$")
@@ -35,7 +35,7 @@ def services_used(files: Mapping[str, bytes]) -> dict[ServiceName, str]:
                 found.setdefault(name, f"{path} loads {address.decode()}")
     if "supabase" in found:
         found.pop("postgres", None)  # Supabase's own database answers.
-    return found
+    return found | {name: f"it has {path}" for name, path in SAVED_SCHEMAS.items() if path in files}
 
 
 def _dependencies(files: Mapping[str, bytes]) -> Iterator[str]:

@@ -104,7 +104,7 @@ def http_client(network: NetworkConfig) -> httpx.AsyncClient:
 class Packages:
     def __init__(self, folder: Path, network: Callable[[], Awaitable[NetworkConfig]]) -> None:
         self._cache = Cache(folder)
-        self._network = network
+        self.network = network
         self._locks: dict[str, anyio.Lock] = defaultdict(anyio.Lock)
 
     async def get(self, name: str, wanted: str) -> Package | None:
@@ -158,7 +158,7 @@ class Packages:
         return index
 
     async def _fetch(self, name: str, path: str) -> bytes | None:
-        network = await self._network()
+        network = await self.network()
         registry = network.registry_for(name)
         headers = {
             "Accept": "application/vnd.npm.install-v1+json, */*",

@@ -2,15 +2,18 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from ..engine.images import image_tag
+from ..intake.generated import trajectory_of
 from ..intake.source import read_source
 from ..intake.tasks import task_for
 from ..records.app import App
 from ..records.events import Event, Tell
 from ..records.faults import InputError, Unsupported
+from ..records.generation import GENERATION_FILE, TRAJECTORY_FILE
 from ..records.inputs import Inputs, differences, digest, settings_that_matter
 from ..records.result import Result
 from ..records.run_folder import AppFolder, RunFolder
@@ -65,6 +68,10 @@ class Ledger:
 
     def commit(self, draft: AppFolder, app: App, content: str, result: Result) -> None:
         self._keep_task(draft, app)
+        if place := trajectory_of(app.folder):
+            for name in (GENERATION_FILE, TRAJECTORY_FILE):
+                with suppress(FileNotFoundError):
+                    draft.write(name, (place / name).read_bytes())
         draft.write_record("inputs.json", self._inputs(content, result))
         draft.write_record("result.json", result)
         self.run.commit(draft, app.id)

@@ -13,6 +13,7 @@ from .criteria import criteria
 from .debug import debug
 from .detect import detect
 from .doctor import doctor
+from .generate import generate
 from .images import images
 from .leaderboard import leaderboard
 from .mcp import mcp
@@ -40,6 +41,7 @@ class _Commands(click.Group):
     commands=[
         run,
         test,
+        generate,
         status,
         report,
         debug,

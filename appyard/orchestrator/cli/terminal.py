@@ -30,6 +30,13 @@ effort_option = click.option(
     "--reasoning-effort", type=click.Choice(get_args(Effort)), help="For the models."
 )
 layout_option = click.option("--layout", help="What each folder level means, as in task/*/model.")
+service_option = click.option(
+    "--service",
+    "services",
+    metavar="NAME",
+    multiple=True,
+    help=f"One of {', '.join(SERVICES)}, none, or NAME=URL for your own.  [default: as needed]",
+)
 
 
 def sandbox_options(command: F) -> F:
@@ -40,10 +47,7 @@ def sandbox_options(command: F) -> F:
     }
     for name, purpose in flags.items():
         command = click.option(name, is_flag=True, default=None, help=purpose)(command)
-    purpose = f"One of {', '.join(SERVICES)}, none, or NAME=URL for your own.  [default: detected]"
-    return click.option("--service", "services", metavar="NAME", multiple=True, help=purpose)(
-        command
-    )
+    return service_option(command)
 
 
 def text(value: object, style: str = "") -> Text:

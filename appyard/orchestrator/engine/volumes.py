@@ -26,13 +26,13 @@ async def trees_in_use(engine: Engine) -> list[str]:
 
 @asynccontextmanager
 async def open_volume(
-    engine: Engine, role: str, options: dict[str, str], tree: str
+    engine: Engine, role: str, options: dict[str, str], tree: str | None = None
 ) -> AsyncIterator[tuple[str, str]]:
     """Yields the volume's name, and its path as the engine sees it.
 
     While it exists, `tree` isn't evicted from the store.
     """
-    name, labels = engine.new_name(role), {**engine.labels, _TREE_LABEL: tree}
+    name, labels = engine.new_name(role), {**engine.labels, **({_TREE_LABEL: tree} if tree else {})}
     try:
         volume = await engine.call(
             lambda api: api.create_volume(name, driver_opts=options, labels=labels)

@@ -13,6 +13,7 @@ from ..records.app import APP_SUBFOLDERS, App, Overrides, Problem
 from ..records.faults import InputError
 from . import manifest
 from .archives import archive_stem, unpack
+from .generated import generation_of
 from .json_lines import json_values, read_text
 from .labels import LABELS, Found, Layout, name_apps
 from .pages import group_pages, is_page
@@ -49,6 +50,19 @@ def find_apps(paths: Sequence[Path], layout: str | None = None) -> Iterator[list
 def _is_app(folder: Path) -> bool:
     places = (folder, *(folder / name for name in APP_SUBFOLDERS))
     return any((place / marker).is_file() for place in places for marker in _MARKERS)
+
+
+def _generated(folder: Path, origin: Path, parts: Parts) -> Found | None:
+    """A model that wrote no app has failed its task, and mustn't drop out of the count."""
+    if not (made := generation_of(folder)):
+        return None
+    names = {"model": folder.parents[1 if made.sample else 0].name, "task": made.task}
+    labels = names | ({"sample": made.sample} if made.sample else {})
+    if _is_app(folder):
+        return Found(parts or (folder.name,), origin, folder, labels=labels)
+    pages = next(iter(group_pages(folder)), ())
+    problem = None if pages else Problem(status="app_failed", cause="the model wrote no app")
+    return Found(parts or (folder.name,), origin, folder, pages, labels, problem=problem)
 
 
 @dataclass(frozen=True)
@@ -95,6 +109,9 @@ class _Finder:
             return
         if len(parts) > MAX_DEPTH:
             raise InputError(f"{origin} is nested more than {MAX_DEPTH} folders deep")
+        if self.depth is None and (generated := _generated(folder, origin, parts)):
+            yield generated
+            return
         if len(parts) == self.depth or (self.depth is None and _is_app(folder)):
             yield Found(parts, origin, folder)
             return

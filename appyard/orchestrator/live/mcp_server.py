@@ -1,18 +1,13 @@
 """An outside agent as the explorer, over the Model Context Protocol."""
 
 import base64
-from collections.abc import AsyncIterator
-from importlib.metadata import version
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import anyio
 from mcp import types
-from mcp.server.lowlevel import Server
-from mcp.server.stdio import stdio_server
 
 from ..batch.running import Run
-from ..concurrency import task_group
 from ..engine.provision import Say
 from ..explore.references import ACT_DESCRIPTION, ACT_SCHEMA, resolve
 from ..explore.telling import changes, fit, report
@@ -57,10 +52,9 @@ SOURCE_TOOLS = [
 
 
 class Examiner:
-    """The sandbox opens in the background, as a client won't wait for a build to say hello."""
-
     def __init__(self, app: App, run: Run, say: Say, *, shows_source: bool) -> None:
         self.tools = TOOLS + (SOURCE_TOOLS if shows_source else [])
+        self.instructions = Path(__file__).with_name("mcp_instructions.md").read_text()
         self._app = app
         self._run = run
         self._say = say
@@ -170,28 +164,3 @@ class Examiner:
         self._finishing.set()
         await self._closed.wait()
         return f"Finished, with {coverage_line(visit.recorder.coverage)}."
-
-
-async def serve(examiner: Examiner, lines: AsyncIterator[str]) -> None:
-    """Until the client closes its end. The evidence so far is kept then, too."""
-
-    async def list_tools(_context: object, _params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=examiner.tools)
-
-    async def call_tool(
-        _context: object, params: types.CallToolRequestParams
-    ) -> types.CallToolResult:
-        return await examiner.call(params.name, params.arguments or {})
-
-    server: Server[Any] = Server(
-        "appyard",
-        version=version("appyard"),
-        instructions=Path(__file__).with_name("mcp_instructions.md").read_text(),
-        on_list_tools=list_tools,
-        on_call_tool=call_tool,
-    )
-    async with task_group(wait=False) as tasks:
-        tasks.start_soon(examiner.host)
-        # The SDK's own reader is a thread, which no signal can interrupt.
-        async with stdio_server(cast(anyio.AsyncFile[str], lines)) as (incoming, outgoing):
-            await server.run(incoming, outgoing, server.create_initialization_options())

@@ -20,6 +20,7 @@ from .base import Record, explain
 from .events import EventLog
 from .faults import InputError
 from .files import PARTIAL, try_lock, write_atomically
+from .generation import GENERATION_FILE, TRAJECTORY_FILE, Exchange, Generation
 from .inputs import Inputs, settings_that_matter
 from .result import FORMAT, Result
 from .score import Score, ScoreHead
@@ -130,6 +131,14 @@ class AppFolder:
     def task(self) -> Task | None:
         path = self.path / "task.json"
         return _parse(Task, path.read_bytes(), path) if path.exists() else None
+
+    def generation(self) -> Generation | None:
+        path = self.path / GENERATION_FILE
+        return _parse(Generation, path.read_bytes(), path) if path.exists() else None
+
+    def trajectory(self) -> list[Exchange]:
+        lines = enumerate(self.read(TRAJECTORY_FILE).splitlines(), 1)
+        return [_parse(Exchange, line, f"{TRAJECTORY_FILE}, line {n}") for n, line in lines]
 
     def score_heads(self) -> list[ScoreHead]:
         """One for each judge."""

@@ -14,6 +14,12 @@ SERVICES: tuple[ServiceName, ...] = get_args(ServiceName)
 NONE = "none"
 """Turns off the services that would be detected, or that a task names."""
 
+SAVED_SCHEMAS: dict[ServiceName, str] = {
+    "supabase": "appyard-supabase.sql",
+    "postgres": "appyard-postgres.sql",
+}
+"""Where `appyard generate` keeps what a model made in a database, at the top of its app."""
+
 SERVICE_GAP = 501
 """The status with which a service answers a request for something that it lacks."""
 

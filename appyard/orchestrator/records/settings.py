@@ -89,6 +89,13 @@ class Settings(BaseSettings):
     context_tokens: int = Field(32_000, ge=1000)
     substep_turns: int = Field(25, ge=1)
 
+    generation_turns: int = Field(1000, ge=1)
+    generation_time: float = Field(5 * 3600, gt=0)
+    generation_tokens: int | None = Field(None, ge=1)
+    generation_context_tokens: int = Field(100_000, ge=1000)
+    command_timeout: float = Field(180, gt=0)
+    mcp_servers: tuple[str, ...] = ()
+
     judge: str | None = None
     judge_context_tokens: int = Field(100_000, ge=2000)
     budget: float | None = Field(None, gt=0)

@@ -10,6 +10,7 @@ from PIL import Image
 
 from ..records.base import Record
 from ..records.faults import InputError
+from ..records.generation import Exchange
 from ..records.result import Result
 from ..records.run_folder import AppFolder, RunFolder
 from ..records.score import Score
@@ -125,6 +126,13 @@ def write_app(run: RunFolder, report: Path, app_id: str) -> Row | None:
         "sources": reader.or_else([], lambda: reader.sources(result)),
         **graph,
     }
+    generation = reader.or_else(None, folder.generation)
+    if generation:
+        exchanges: list[Exchange] = reader.or_else([], folder.trajectory)
+        page = report / "trajectories" / f"{app_id}.html"
+        page.parent.mkdir(exist_ok=True)
+        values = {"result": result, "generation": generation, "exchanges": exchanges}
+        write_page(page, "trajectory.html", run=run.name, **values)
     logs: list[_Log] = reader.or_else([], reader.logs)
     write_page(
         report / "apps" / f"{app_id}.html",
@@ -132,12 +140,13 @@ def write_app(run: RunFolder, report: Path, app_id: str) -> Row | None:
         run=run.name,
         result=result,
         task=task,
+        generation=generation,
         scores=scores,
         logs=logs,
         data=data,
         problems=reader.problems,
     )
-    return Row.of(result, scores, task, has_thumbnail=_write_thumbnail(folder, report))
+    return Row.of(result, scores, task, generation, has_thumbnail=_write_thumbnail(folder, report))
 
 
 def _write_thumbnail(folder: AppFolder, report: Path) -> bool:

@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from ..intake.labels import make_id
 from ..records.coverage import Tally
+from ..records.generation import ENDINGS
 from ..records.text import printable
 
 ASSETS = Path(__file__).parent / "assets"
@@ -69,6 +70,7 @@ def _environment() -> Environment:
         "task_page": task_page,
     }
     environment.globals["status_words"] = STATUS_WORDS
+    environment.globals["endings"] = ENDINGS
     return environment
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from ..records.faults import Status
+from ..records.generation import Generation
 from ..records.result import Result, Usage
 from ..records.score import Component, Score
 from ..records.task import Task
@@ -30,14 +31,22 @@ class Row:
     scores: dict[str, dict[Component, float]]
     """By judge."""
     workflow_score: float | None
+    generation: Generation | None
     has_task: bool
     has_thumbnail: bool
 
     @classmethod
     def of(
-        cls, result: Result, scores: Sequence[Score], task: Task | None, *, has_thumbnail: bool
+        cls,
+        result: Result,
+        scores: Sequence[Score],
+        task: Task | None,
+        generation: Generation | None,
+        *,
+        has_thumbnail: bool,
     ) -> Self:
         explorers = result.exploration.usage if result.exploration else {}
+        written = [("generation", generation.usage)] if generation and generation.usage else []
         return cls(
             **result.model_dump(include={"id", "model", "task", "sample", "stack", "status"}),
             reason=result.reason and result.reason[:400],
@@ -46,9 +55,10 @@ class Row:
             states=result.states,
             seconds=result.seconds,
             timings=result.timings,
-            usage=[*explorers.items(), *(("judge", s.usage) for s in scores if s.usage)],
+            usage=[*written, *explorers.items(), *(("judge", s.usage) for s in scores if s.usage)],
             scores={s.judge: s.components for s in scores if s.status == "scored"},
             workflow_score=result.score,
+            generation=generation,
             has_task=task is not None,
             has_thumbnail=has_thumbnail,
         )

@@ -8,11 +8,14 @@ import anyio
 from anyio.abc import ByteStream, TaskGroup
 from pydantic import TypeAdapter
 
-from ..concurrency import copy, task_group
+from ..concurrency import STREAM_ENDED, copy, task_group
 from ..engine.client import Engine
 from ..engine.container import Container, ContainerSpec, Limits, open_container
 from ..records.faults import HarnessFault
 from .supervisor import Refused, Supervisor, supervise
+
+SUPERVISOR = ("--snapshot-blob", "/opt/appyard/supervisor.blob")
+"""Node's arguments."""
 
 _CHANNEL = TypeAdapter(int)
 
@@ -75,13 +78,22 @@ class Namespace:
 
         The host picks the target. Nothing that the sandbox sends can name another.
         """
+
+        async def carry(channel: Channel) -> None:
+            async with await target() as outside, task_group() as both_ways:
+                both_ways.start_soon(copy, channel, outside)
+                both_ways.start_soon(copy, outside, channel)
+
+        await self.serve(port, carry)
+
+    async def serve(self, port: int, answer: Callable[[Channel], Awaitable[None]]) -> None:
+        """From now on, the host answers connections to `port` in the sandbox."""
         await self.supervisor.call("listen", port=port)
 
         async def carry(channel: Channel) -> None:
-            with suppress(OSError):
-                async with channel, await target() as outside, task_group() as both_ways:
-                    both_ways.start_soon(copy, channel, outside)
-                    both_ways.start_soon(copy, outside, channel)
+            with suppress(*STREAM_ENDED, HarnessFault):
+                async with channel:
+                    await answer(channel)
 
         async def accept() -> None:
             with suppress(HarnessFault):  # The container has ended.
@@ -117,7 +129,7 @@ async def open_namespace(
     spec = ContainerSpec(
         role="app",
         image=image,
-        command=["node", "--snapshot-blob", "/opt/appyard/supervisor.blob"],
+        command=["node", *SUPERVISOR],
         limits=limits,
         env={"APPYARD_LOG_BYTES": str(limits.log_bytes), "NO_COLOR": "1", "DO_NOT_TRACK": "1"},
         volumes=volumes,

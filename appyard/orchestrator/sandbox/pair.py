@@ -5,20 +5,18 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontext
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from anyio.abc import ByteStream
-
 from ..assets.mirror import Mirror
 from ..browser.floods import FloodGate
 from ..browser.session import Session, Site
 from ..browser.users import Users
 from ..concurrency import meanwhile
-from ..engine.container import BROWSER_USER, ContainerSpec
 from ..host.gates import SANDBOX
 from ..records.actions import Navigate
 from ..records.faults import AppFault, Fault, Unsupported
 from ..records.result import Conditions, Mode
 from ..records.settings import Settings
 from ..records.trace import Observation
+from .chromium import chromium_in
 from .compose import open_composed
 from .deployment import Deployment, open_single
 from .journal import Journal, gist
@@ -83,14 +81,7 @@ async def open_sandbox(
             await stack.enter_async_context(journal.queue(yard.hold, SANDBOX))
 
         backing = app.backing
-
-        def start_chromium(arguments: list[str]) -> AbstractAsyncContextManager[ByteStream]:
-            rules = ",".join(f"MAP {h} 127.0.0.1:{port}" for h, port in backing.hosts.items())
-            command = ["sh", "/opt/appyard/launch.sh", *arguments]
-            command += [f"--host-resolver-rules={rules}"] if rules else []
-            spec = ContainerSpec("browser", image, command, yard.limits(), user=BROWSER_USER)
-            return deployment.namespace.join(spec)
-
+        start_chromium = chromium_in(deployment.namespace, image, yard.limits(), backing.hosts)
         floods = FloodGate()
         with journal.stage("browser"):
             browser = await stack.enter_async_context(yard.driver.launch(start_chromium, floods))

@@ -5,10 +5,11 @@ import { operations } from "./app.mjs";
 import { forwarding } from "./forwarding.mjs";
 import { gateway } from "./gateway.mjs";
 import { serveRequests } from "./protocol.mjs";
+import { workspace } from "./workspace.mjs";
 
 startupSnapshot.setDeserializeMainFunction(() => {
   // A request that trips the file server must not take the sandbox down.
   process.on("uncaughtException", (error) => console.error(error));
   process.stdout.on("error", () => process.exit());
-  serveRequests({ ...operations, ...gateway, ...forwarding }).finally(() => process.exit());
+  serveRequests({ ...operations, ...gateway, ...forwarding, ...workspace }).finally(() => process.exit());
 });

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 
 from ....stack_detectors.services import CODE
+from ...records.service import SAVED_SCHEMAS, ServiceName
 from ...records.text import decode
 
 # Of each kind, the first pattern that matches any file is taken.
@@ -16,18 +17,29 @@ _SUPABASE_SCHEMA = (
 )
 _SUPABASE_SEED = (r"supabase/(seed|seeds/[^/]+)\.sql", r"((db|database|sql)/)?seed\.sql")
 _POSTGRES_SCHEMA = (r"scripts/[^/]+\.sql", r"((db|database|sql)/)?(schema|init)\.sql")
+_MAKES_TABLES = re.compile(rb"create\s+table\s+(?!\s|if\s)|\.createTable\(", re.IGNORECASE)
 
 
 def for_supabase(files: Mapping[str, bytes], roots: list[str]) -> dict[str, str]:
-    return _first(files, roots, _SUPABASE_SCHEMA) | _first(files, roots, _SUPABASE_SEED)
+    schema = _first(files, roots, _SUPABASE_SCHEMA) | _saved(files, "supabase")
+    return schema | _first(files, roots, _SUPABASE_SEED)
 
 
 def for_postgres(files: Mapping[str, bytes], roots: list[str]) -> dict[str, str]:
     """A file that the app's code names is its own to run, and might not bear a second time."""
-    found = _first(files, roots, _POSTGRES_SCHEMA) | _first(files, roots, _SUPABASE_SEED[1:])
+    schema, seed = _first(files, roots, _POSTGRES_SCHEMA), _first(files, roots, _SUPABASE_SEED[1:])
     code = [data for path, data in files.items() if CODE.search(path)]
-    names = [posixpath.basename(path).encode(errors="replace") for path in found]
-    return {} if any(name in data for name in names for data in code) else found
+    names = [posixpath.basename(path).encode(errors="replace") for path in schema | seed]
+    if any(name in data for name in names for data in code):
+        return {}
+    saved = {} if any(map(_MAKES_TABLES.search, code)) else _saved(files, "postgres")
+    return schema | saved | seed
+
+
+def _saved(files: Mapping[str, bytes], service: ServiceName) -> dict[str, str]:
+    """It follows the app's own SQL, and so adds only what that lacks."""
+    path = SAVED_SCHEMAS[service]
+    return {path: decode(files[path])} if path in files else {}
 
 
 def in_mounts(files: Mapping[str, bytes], mounts: Mapping[str, str | None]) -> dict[str, str]:
@@ -47,7 +59,8 @@ def in_mounts(files: Mapping[str, bytes], mounts: Mapping[str, str | None]) -> d
 def _first(
     files: Mapping[str, bytes], roots: list[str], patterns: tuple[str, ...]
 ) -> dict[str, str]:
-    scripts = sorted((path for path in files if path.endswith(".sql")), key=_as_numbered)
+    own = (path for path in files if path.endswith(".sql") and path not in SAVED_SCHEMAS.values())
+    scripts = sorted(own, key=_as_numbered)
     for pattern in patterns:
         for root in roots:
             if found := [p for p in scripts if re.fullmatch(pattern, posixpath.relpath(p, root))]:

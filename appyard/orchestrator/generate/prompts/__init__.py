@@ -1,0 +1,41 @@
+"""What a coding model is told. Of its task, that is the requirement alone."""
+
+from pathlib import Path
+
+from ...records.service import SERVICES
+from ...sandbox.services.choice import PUBLIC_PREFIXES, Backing
+
+_NOTES = {
+    "supabase": "It has accounts, tables and storage, and no Realtime or Edge Functions. The files "
+    "supabase/migrations/*.sql and supabase/seed.sql are applied before a test.",
+    "postgres": "The files schema.sql and seed.sql are applied before a test.",
+    "mail": "It catches e-mail that is sent over SMTP.",
+    "stripe": "It stands in for Stripe's API and its card element, and has no Checkout.",
+}
+_SCHEMA = (
+    "What you define in the database is saved with the app, and the rows that you add are not."
+)
+
+
+def _read(name: str) -> str:
+    return Path(__file__).with_name(f"{name}.md").read_text(encoding="utf-8")
+
+
+def instructions(backing: Backing, *, one_shot: bool) -> str:
+    parts = [_read("app"), _read("one_shot" if one_shot else "agent")]
+    for service in backing.services:
+        public, private = (", ".join([*v][:4]) for v in (service.kind.public, service.kind.private))
+        note = _NOTES[service.name] if service.name in SERVICES and not service.relay else ""
+        parts.append(
+            f"The service {service.name} is running. {note}"
+            + (f" Variables for a server: {private}." if private else "")
+            + (f" Variables for a server or a page: {public}." if public else "")
+        )
+    if backing.services:
+        parts.append(
+            "These environment variables are set for the build and for the run. Those for a page "
+            f"are also set with the prefixes {', '.join(PUBLIC_PREFIXES)}."
+        )
+    if not one_shot and any(s.name in ("supabase", "postgres") for s in backing.services):
+        parts.append(_SCHEMA)
+    return "\n\n".join(part.strip() for part in parts)

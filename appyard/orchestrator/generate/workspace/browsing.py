@@ -1,0 +1,81 @@
+"""A coding agent's browser, on its own running app."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from ...assets.mirror import Mirror
+from ...browser.floods import FloodGate
+from ...browser.session import Session, Site
+from ...explore.references import resolve
+from ...explore.telling import changes, quoted
+from ...records.actions import Navigate
+from ...records.faults import InputError
+from ...records.result import Conditions
+from ...records.trace import Observation
+from ...records.view import View
+from ...sandbox.chromium import chromium_in
+from ...sandbox.namespace import Namespace
+from ...sandbox.services.choice import Backing
+from ...sandbox.yard import Yard
+from ...states.outline import outline
+
+_FIRST_URL = "http://localhost:3000/"
+
+
+@dataclass
+class Browsing:
+    session: Session
+    has_loaded: bool = False
+    _view: View | None = None
+    _outline: list[str] = field(default_factory=list)
+
+    async def perform(self, given: dict[str, Any], characters: int) -> tuple[str, bool]:
+        """What to tell the agent, and whether it was done."""
+        action = resolve(given, self._view, takes_selectors=True)
+        if is_open := action == Navigate(action="open"):
+            url = str(given.get("url") or self.session.url)
+            if not url.startswith("http://"):
+                raise InputError(f"`url` must be like {_FIRST_URL}")
+            self.session.url, self._outline = url, []
+            if not self._view:
+                self.session = await self.session.afresh()
+                self.session.url = url
+        seen = await self.session.perform(action)
+        before, self._view = self._outline, seen.view
+        self._outline = outline(seen.view.dom) if seen.view else []
+        self.has_loaded |= is_open and seen.outcome == "done"
+        lines = ["<page>", *_events(seen), changes(before, self._outline, characters), "</page>"]
+        return "\n".join([seen.outcome.replace("_", " "), *lines]), seen.outcome == "done"
+
+
+def _events(seen: Observation) -> list[str]:
+    events = seen.events
+    reported = {
+        "Address": [seen.view.url] if seen.view else [],
+        "Detail": [seen.detail] if seen.detail else [],
+        "Error": [f"{e.message} {e.location or ''}".strip() for e in events.errors],
+        "Console": events.console,
+        "Failed request": [f"{r.url} {r.status or r.error}" for r in events.failed_requests],
+        "Dialog": events.dialogs,
+        "Download": events.downloads,
+    }
+    return [f"{kind}: {quoted(item[:500])}" for kind, all_ in reported.items() for item in all_[:5]]
+
+
+async def _as_served(frames: list[Any]) -> str | None:
+    return next((":".join(map(str, frame[:2])) for frame in frames), None)
+
+
+@asynccontextmanager
+async def open_browsing(
+    yard: Yard, namespace: Namespace, backing: Backing
+) -> AsyncIterator[Browsing]:
+    image = await yard.images.ensure("browser")
+    start = chromium_in(namespace, image, yard.limits(), backing.hosts)
+    mirror = Mirror(yard.settings, yard.packages, yard.converter, lambda _kind, _detail: None)
+    conditions = Conditions(seed=yard.settings.seed)
+    site = Site(_FIRST_URL, None, mirror.answer, _as_served, conditions, list(backing.hosts))
+    async with yard.driver.launch(start, FloodGate()) as browser:
+        yield Browsing(await Session.open(browser, site, yard.settings))

@@ -1,0 +1,95 @@
+"""An outside coding agent in a workspace, over the Model Context Protocol."""
+
+from typing import Any
+
+import anyio
+from mcp import types
+
+from ..engine.provision import Say
+from ..generate.making import Making
+from ..generate.outside_tools import OutsideTools
+from ..generate.prompts import instructions
+from ..generate.toolbox import Toolbox
+from ..generate.tools import own_tools
+from ..records.faults import AppyardError
+from ..records.generation import ENDINGS, Ending
+from ..records.service import SAVED_SCHEMAS
+from ..sandbox.yard import open_yard
+
+_TO_SAVE = 120
+
+
+class Workbench:
+    """Each call is one turn."""
+
+    def __init__(self, making: Making, say: Say, *, has_spec: bool) -> None:
+        services = making.backing.services
+        has_database = any(s.name in SAVED_SCHEMAS and not s.relay for s in services)
+        self.tools = [
+            types.Tool(
+                name=t.name, description=t.description, input_schema=t.parameters_json_schema
+            )
+            for t in own_tools(has_database=has_database)
+        ]
+        self.instructions = instructions(making.backing, one_shot=False)
+        self.instructions += f"\n\nThe spec:\n{making.order.task.requirement}" if has_spec else ""
+        self._making = making
+        self._say = say
+        self._toolbox: Toolbox | None = None
+        self._why_not = "the workspace has ended"
+        self._opened, self._ending, self._closed = anyio.Event(), anyio.Event(), anyio.Event()
+        self._turns = anyio.Lock()
+
+    async def host(self) -> None:
+        making = self._making
+        try:
+            async with (
+                open_yard(making.settings, self._say) as yard,
+                making.toolbox(yard, OutsideTools()) as toolbox,
+            ):
+                await self._keep_open(toolbox)
+        except AppyardError as error:
+            self._why_not = str(error)
+            self._say(f"Error: {error}")
+        finally:
+            self._opened.set()
+            self._closed.set()
+
+    async def _keep_open(self, toolbox: Toolbox) -> None:
+        """The app is saved when the client leaves, too, unless it did nothing."""
+        making = self._making
+        ended: Ending = "stopped"
+        self._toolbox = toolbox
+        self._opened.set()
+        try:
+            with anyio.move_on_after(making.settings.generation_time):
+                await self._ending.wait()
+            ended = "turns" if self._ending.is_set() else "time"
+        except anyio.get_cancelled_exc_class():
+            pass  # The next wait is cancelled again.
+        self._toolbox = None
+        if making.trajectory.turns:
+            ended = ended if toolbox.summary is None else "finished"
+            with anyio.move_on_after(_TO_SAVE, shield=True):
+                made = making.conclude(ended, await toolbox.workspace.wind_up(), toolbox, None)
+                self._why_not = f"the app is saved, as its agent {ENDINGS[made.ended]}"
+
+    async def call(self, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
+        await self._opened.wait()
+        async with self._turns:
+            if not (toolbox := self._toolbox):
+                return _answer(self._why_not, failed=True)
+            try:
+                use = await toolbox.use(name, arguments)
+            except AppyardError as error:
+                return _answer(str(error), failed=True)
+            turn = self._making.trajectory.add("", [use]).turn
+            if toolbox.summary is not None or turn >= self._making.settings.generation_turns:
+                self._ending.set()
+                await self._closed.wait()
+                return _answer(f"{use.output}\n[{self._why_not}]", failed=use.failed)
+            return _answer(use.output, failed=use.failed)
+
+
+def _answer(text: str, *, failed: bool) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
