@@ -90,7 +90,7 @@ async def test_a_compose_apps_own_dockerfile_is_opt_in_and_nothing_is_left(evalu
     refused = (await evaluate(files)).result
     assert refused.status == "unsupported"
     assert "--dockerfiles" in refused.reason
-    images = await yard.engine.call(lambda api: api.images(quiet=True))
+    images = await yard.engine.call(lambda api: {*api.images(quiet=True)})
     assert "from the image" in (await evaluate(files, dockerfiles=True)).last_dom
     assert await yard.engine.call(lambda api: api.networks(filters={"label": "appyard.run"})) == []
-    assert await yard.engine.call(lambda api: api.images(quiet=True)) == images
+    assert await yard.engine.call(lambda api: {*api.images(quiet=True)}) == images

@@ -20,7 +20,7 @@ RUN cd /opt/cluster \
  && initdb --username=postgres --auth=trust --wal-segsize=1 --no-sync . \
  && echo "include '/etc/appyard-postgresql.conf'" >> postgresql.conf \
  && echo "host all all all trust" >> pg_hba.conf \
- && openssl req -x509 -newkey rsa:2048 -nodes -days 36500 -subj /CN=localhost -keyout server.key -out server.crt
+ && openssl req -config /dev/null -x509 -newkey rsa:2048 -nodes -days 36500 -subj /CN=localhost -keyout server.key -out server.crt
 USER root
 COPY --from=service /opt/appyard /opt/appyard
 COPY *.mjs /opt/appyard/

@@ -8,7 +8,7 @@ RUN NODE_EXTRA_CA_CERTS=host/ca.pem npm ci --userconfig host/npmrc --ignore-scri
  && node bundle.mjs
 # For the addresses that services answer inside a sandbox. Nothing checks this certificate.
 RUN command -v openssl || { apt-get update && apt-get install --yes --no-install-recommends openssl; } \
- && openssl req -x509 -newkey rsa:2048 -nodes -days 36500 -subj /CN=localhost -keyout key.pem -out cert.pem \
+ && openssl req -config /dev/null -x509 -newkey rsa:2048 -nodes -days 36500 -subj /CN=localhost -keyout key.pem -out cert.pem \
  && cat key.pem cert.pem > dist/tls.pem
 
 FROM ${BASE_IMAGE}
@@ -19,7 +19,7 @@ COPY supervisor/app.mjs instrument/sample.html /tmp/sample/
 RUN cd /opt/appyard \
  && sh instrument.sh --build-snapshot instrument.cjs /tmp/sample . served /dev/null \
  && node --no-warnings --snapshot-blob supervisor.blob --build-snapshot supervisor.cjs \
- && rm -r /tmp/sample *.cjs
+ && rm -r /tmp/sample instrument.cjs supervisor.cjs
 # Build scripts call whichever package manager their author had. All of them mean `npm run` there.
 COPY run-script.sh /usr/local/bin/pnpm
 RUN chmod 755 /usr/local/bin/pnpm && ln -sf pnpm /usr/local/bin/yarn && ln -sf pnpm /usr/local/bin/bun

@@ -18,7 +18,7 @@ export function createApp({ database_port, url, site, secret, confirms = false, 
       email: { enable_confirmations: confirms },
     },
     storage: { enabled: true, file_size_limit: "50MiB" },
-    options: { server: { apiKeys: false, admin: false, disableStudio: true }, drivers: email && { email } },
+    options: { server: { apiKeys: false, admin: false, disableStudio: true }, drivers: { email } },
   });
   app._storageAdapter = new MemoryStorage();
   return app;

@@ -18,7 +18,7 @@ Adjust = Callable[[str, str], None]
 _MAX_OF_A_KIND = 200
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _TROUBLE = re.compile(r"error|failed|cannot|can't|could not|not found", re.IGNORECASE)
-_NOISE = re.compile(r"\s*(at |npm (warn|notice)|$)|.*(warn|⚠)", re.IGNORECASE)
+_NOISE = re.compile(r"\s*(at |npm (warn|notice)|$)|.{2000}|.*(warn|⚠)", re.IGNORECASE)
 
 
 @dataclass
