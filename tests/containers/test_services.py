@@ -1,6 +1,6 @@
 import json
 
-from support import EXAMPLES, listener, wait
+from support import EXAMPLES, FIXTURES, listener, wait
 
 from appyard.orchestrator.sandbox.services import catalogue
 
@@ -35,6 +35,19 @@ async def test_two_apps_at_once_never_see_each_others_data(sandbox_of):
         for sandbox, text in ((one, "one"), (other, "other")):
             own, strangers = json.loads(await sandbox.session.evaluate(f"keep('{text}')"))
             assert (own, strangers) == ([{"body": text}], [])
+
+
+async def test_supabase_serves_its_own_client_as_a_hosted_project_would(sandbox_of):
+    async with sandbox_of(FIXTURES / "supabase") as sandbox:
+        text = json.loads(await sandbox.session.evaluate("document.body.innerText"))
+    assert json.loads(text) == {
+        "inserted": {"tags": ["a"], "n": 1, "people": {"name": "ada"}},
+        "count": 1,
+        "email": "bob@example.com",
+        "own": "mine",
+        "others": True,
+        "later": [{"x": 1}],
+    }, text
 
 
 async def test_a_gap_in_a_service_is_not_the_apps_fault(evaluate):

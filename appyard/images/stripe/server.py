@@ -23,7 +23,9 @@ def refuse(gap: str) -> web.Response:
 async def name_gaps(request: web.Request, handler: Handler) -> web.StreamResponse:
     if request.host.startswith("js.stripe.com") and request.method == "GET":
         script = localstripe_js(request)
-        script.text += f"\n{ADDITIONS}"
+        # It looks for the API where it was loaded from, and misreads this host's name as a path.
+        text = script.text.replace("document.currentScript.src", "'https://api.stripe.com/'")
+        script.text = f"{text}\n{ADDITIONS}"
         return script
     if request.path.startswith("/lacks/"):
         return refuse(f"{request.path.removeprefix('/lacks/')} in its script")

@@ -43,12 +43,29 @@ async function whatIsLacking(request) {
   return Object.keys(LACKS).find((name) => LACKS[name].test(pathname));
 }
 
-function refuse(request, gap) {
-  const headers = { "Access-Control-Allow-Origin": "*", "Access-Control-Allow-Methods": "*", "Access-Control-Allow-Headers": "*, authorization" };
-  if (request.method === "OPTIONS") return new Response(null, { status: 204, headers });
+function refuse(gap) {
   tell({ gap });
-  return Response.json({ message: `This sandbox's Supabase lacks ${gap}.` }, { status: 501, headers });
+  return Response.json({ message: `This sandbox's Supabase lacks ${gap}.` }, { status: 501 });
 }
+
+/** Lite forgets `.single()` on a write whose `select` has a join or a JSON path. */
+async function asAsked(request, response) {
+  const wantsOne = request.headers.get("accept")?.includes("vnd.pgrst.object") && !request.url.includes("/rpc/");
+  const rows = wantsOne && response.ok && (await response.clone().json().catch(() => null));
+  if (!Array.isArray(rows)) return response;
+  if (rows.length === 1) return Response.json(rows[0], { status: response.status });
+  const message = "Cannot coerce the result to a single JSON object";
+  return Response.json({ code: "PGRST116", message, details: `The result contains ${rows.length} rows` }, { status: 406 });
+}
+
+/** As a hosted project's gateway does, it lets any page ask for anything. */
+const forAnyOrigin = (answer) => async (request) => {
+  const response = request.method === "OPTIONS" ? new Response(null, { status: 204 }) : await answer(request);
+  const headers = new Headers(response.headers);
+  for (const name of ["Allow-Origin", "Allow-Methods", "Expose-Headers"]) headers.set(`Access-Control-${name}`, "*");
+  headers.set("Access-Control-Allow-Headers", "*, authorization");
+  return new Response(response.body, { status: response.status, headers });
+};
 
 await serve(async ({ port, sql, keys, mail_port, ...options }) => {
   // The packages load while the database starts.
@@ -59,11 +76,16 @@ await serve(async ({ port, sql, keys, mail_port, ...options }) => {
 
   const email = mail_port && new SmtpEmailDriver({ host: "127.0.0.1", port: mail_port, from: "auth@example.com" });
   const app = await createApp({ ...options, email }).init();
+  await app.connection.driver.listen("pgrst", () => app.connection.clearSchemaCache());
+  let lastAuth = Promise.resolve();
   async function fetch(request) {
     const gap = await whatIsLacking(request);
-    return gap ? refuse(request, gap) : app.fetch(withOurKeys(request, keys));
+    if (gap) return refuse(gap);
+    const answer = async () => asAsked(request, await app.fetch(withOurKeys(request, keys)));
+    // Lite's Auth keeps the current transaction in a field, which two requests at once would share.
+    return request.url.includes("/auth/v1/") ? (lastAuth = lastAuth.then(answer, answer)) : answer();
   }
-  const server = hono.serve({ port, hostname: "0.0.0.0", fetch });
+  const server = hono.serve({ port, hostname: "0.0.0.0", fetch: forAnyOrigin(fetch) });
   server.on("upgrade", (_, socket) => {
     tell({ gap: "Realtime" });
     socket.on("error", () => {}).end("HTTP/1.1 501 Not Implemented\r\n\r\n");

@@ -1,7 +1,8 @@
 // Where Supabase Lite keeps uploaded files. The package doesn't export its own adapters.
 import { createHash } from "node:crypto";
 
-const nameOf = (bucket, key, version) => `${bucket}/${key}@${version ?? ""}`;
+// Lite names a version when it reads and none when it writes, so there is only the latest.
+const nameOf = (bucket, key) => `${bucket}/${key}`;
 
 export class MemoryStorage {
   #objects = new Map();
@@ -12,36 +13,34 @@ export class MemoryStorage {
     return object;
   }
 
-  async uploadObject(bucket, key, version, content, mimetype, cacheControl) {
+  async uploadObject(bucket, key, _version, content, mimetype, cacheControl) {
     const body = Buffer.from(await new Response(content).arrayBuffer());
     const eTag = `"${createHash("md5").update(body).digest("hex")}"`;
     const metadata = { mimetype, cacheControl, eTag, size: body.length, contentLength: body.length, lastModified: new Date() };
-    this.#objects.set(nameOf(bucket, key, version), { body, metadata });
+    this.#objects.set(nameOf(bucket, key), { body, metadata });
     return metadata;
   }
 
-  async getObject(bucket, key, version) {
-    return { ...this.#get(bucket, key, version), httpStatusCode: 200 };
+  async getObject(bucket, key) {
+    return { ...this.#get(bucket, key), httpStatusCode: 200 };
   }
 
-  async headObject(bucket, key, version) {
-    return this.#get(bucket, key, version).metadata;
+  async headObject(bucket, key) {
+    return this.#get(bucket, key).metadata;
   }
 
-  async copyObject(bucket, key, version, ...destination) {
-    const object = this.#get(bucket, key, version);
+  async copyObject(bucket, key, _version, ...destination) {
+    const object = this.#get(bucket, key);
     this.#objects.set(nameOf(...destination), object);
     return object.metadata;
   }
 
-  async deleteObject(bucket, key, version) {
-    this.#objects.delete(nameOf(bucket, key, version));
+  async deleteObject(bucket, key) {
+    this.#objects.delete(nameOf(bucket, key));
   }
 
   async deleteObjects(bucket, keys) {
-    for (const name of this.#objects.keys()) {
-      if (keys.some((key) => name.startsWith(nameOf(bucket, key)))) this.#objects.delete(name);
-    }
+    for (const key of keys) this.#objects.delete(nameOf(bucket, key));
   }
 
   async privateAssetUrl(bucket, key) {

@@ -1,6 +1,8 @@
 """Taking an app out of its workspace. Only the bytes of ordinary files ever reach the host."""
 
 import posixpath
+import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -45,12 +47,7 @@ async def copy_out(shell: Shell) -> Written:
     if len(entries) > _MAX_FILES:
         written.left_out.append(f"all but the first {_MAX_FILES} files")
     paths = {entry.path for entry in entries}
-    built = tuple(
-        posixpath.join(posixpath.dirname(path), "dist/")
-        for path in paths
-        if posixpath.basename(path).startswith(("vite.config.", "astro.config."))
-    )
-    wrapper = _wrapper(paths)
+    built, wrapper = await _build_outputs(shell, paths), _wrapper(paths)
     for entry in entries[:_MAX_FILES]:
         if entry.path.startswith(built):
             continue
@@ -66,6 +63,15 @@ async def copy_out(shell: Shell) -> Written:
         if entry.is_executable:
             written.source.executables.add(path)
     return Written(without_clashes(written.source), written.left_out[:100])
+
+
+async def _build_outputs(shell: Shell, paths: set[str]) -> tuple[str, ...]:
+    folders = []
+    for path in sorted(p for p in paths if posixpath.basename(p) == "package.json")[:20]:
+        with suppress(Refused):
+            if re.search(rb"\b(vite|astro) build", await shell.read(path, MIB)):
+                folders.append(posixpath.join(posixpath.dirname(path), "dist/"))
+    return tuple(folders)
 
 
 def _why_not(entry: Entry, room: int) -> str | None:
