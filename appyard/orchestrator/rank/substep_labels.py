@@ -68,10 +68,11 @@ def _verdicts(runs: Sequence[Path]) -> dict[tuple[str, str], list[Verdict]]:
 
 
 def _verdict_for(row: Row, verdicts: dict[tuple[str, str], list[Verdict]]) -> Verdict:
-    app, workflow = str(row.get("app", "app_id", "id")), str(row.get("workflow", "workflow_id"))
+    app = str(row.get("app", "app_id", "id") or "")
+    workflow = str(row.get("workflow", "workflow_id") or "")
     if not (own := verdicts.get((app, workflow))):
         raise row.error(f"there is no result for the app {app!r} and the workflow {workflow!r}")
-    number = str(row.get("substep", "step")).removesuffix(".0")
+    number = str(row.get("substep", "step") or "").removesuffix(".0")
     if not (number.isdecimal() and 1 <= int(number) <= len(own)):
         raise row.error(f"substep: {number!r} is not a number from 1 to {len(own)}")
     return own[int(number) - 1]
