@@ -37,12 +37,12 @@ def kill_tree(pid):
 
 
 class Background:
-    def __init__(self, apps, out, *options, env=(), prefix=()):
+    def __init__(self, apps, out, *options, env=(), prefix=(), verb="run"):
         env = {**os.environ, **{name: str(value) for name, value in dict(env).items()}}
         self.folder = RunFolder(out)
         self.api = docker.APIClient(env.get("DOCKER_HOST") or usual_engine(), version="auto")
         self._stdout = apps.parent / "stdout.jsonl"
-        command = [*prefix, *APPYARD, "run", apps, "--out", out, "--json", *options]
+        command = [*prefix, *APPYARD, verb, apps, "--out", out, "--json", *options]
         with self._stdout.open("w") as stdout:
             self.process = subprocess.Popen(
                 list(map(str, command)), env=env, stdout=stdout, start_new_session=True

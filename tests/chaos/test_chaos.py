@@ -10,10 +10,10 @@ from contextlib import contextmanager, suppress
 import docker
 import psutil
 import pytest
-from background import essence, eventually, kill_tree, usual_engine
+from background import Background, essence, eventually, kill_tree, usual_engine
 from docker.errors import APIError
 from ray_cluster import ADDRESS, ray_cluster
-from support import appyard
+from support import appyard, write
 
 
 def check(run, undisturbed):
@@ -143,3 +143,13 @@ def test_a_killed_ray_node(rig, undisturbed, tmp_path):
                 appyard("clean")
                 with suppress(APIError):
                     other.remove_volume(rig.env["APPYARD_STORE_VOLUME"])
+
+
+def test_workflows_are_performed_on_a_ray_node(rig):
+    flows = {"workflows": [{"steps": [{"expect": "Hi"}]}]}
+    write(rig.folder, {"t/a/index.html": "Hi", "t/b/index.html": "Bye", "w.yaml": flows})
+    given = [rig.folder / "t", rig.folder / "out", "--workflows", rig.folder / "w.yaml"]
+    with ray_cluster(rig.folder, [rig.env]) as cluster:
+        options = {"env": {**rig.env, **cluster.env}, "prefix": cluster.prefix, "verb": "test"}
+        with Background(*given, "--ray", ADDRESS, **options) as run:
+            assert {name: r.score for name, r in run.results().items()} == {"a": 100, "b": 0}

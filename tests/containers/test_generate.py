@@ -1,11 +1,15 @@
 import json
 import os
+import subprocess
 import sys
 
+import docker
+from background import eventually, usual_engine
 from mcp import Client, StdioServerParameters
 from model_server import KEY, Failure, call, model_server
 from support import APPYARD, appyard, click, listener, write
 
+from appyard.orchestrator.engine.client import RUN_LABEL
 from appyard.orchestrator.records.generation import Exchange, Generation
 
 MODEL = "openai-chat:scripted"
@@ -190,10 +194,29 @@ def test_an_outage_keeps_finished_apps_and_time_running_out_keeps_the_work(tmp_p
     assert len(seen.tester) == 1
     later = app.with_name("later")
     assert [(a / "index.html").read_text() for a in (app, later)] == ["1\n", "3\n"]
-    assert records_of(later)[0].ended == "time"
+    made, outputs = records_of(later)
+    assert (made.ended, outputs) == ("time", ["The generation ended during this call."])
     assert [p.read_text() for p in tmp_path.glob("out/.trajectories/*/later/attempt-1/*/a")] == [
         "2\n"
     ]
+
+
+def test_a_killed_run_leaves_no_container_and_is_resumed(tmp_path, monkeypatch):
+    write(tmp_path, {"tasks.jsonl": TASK})
+    api = docker.APIClient(usual_engine(), version="auto")
+    command = [*APPYARD, "generate", "--tasks", "tasks.jsonl", "--model", MODEL, "--out", "out"]
+    with (
+        model_server(monkeypatch, [bash("hostname"), bash("sleep 100")]) as seen,
+        subprocess.Popen(command, cwd=tmp_path) as run,
+    ):
+        eventually(lambda: seen.tester[1:])
+        shell = api.inspect_container(seen.tester[1]["messages"][-1]["content"].split()[0])
+        run.kill()
+    ours = {"label": f"{RUN_LABEL}={shell['Config']['Labels'][RUN_LABEL]}"}
+    eventually(lambda: not api.containers(all=True, filters=ours))
+    with model_server(monkeypatch, [bash("echo Hi > index.html"), call("finish", {})]):
+        assert (generate(tmp_path) / "index.html").read_text() == "Hi\n"
+    assert not api.volumes(filters=ours)["Volumes"]
 
 
 async def test_an_outside_agent_gets_the_same_tools(tmp_path):

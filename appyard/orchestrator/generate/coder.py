@@ -20,6 +20,7 @@ _IDLE_TURNS = 3
 """In a row, with no call of a tool."""
 _MIN_CHARACTERS = 3000
 _FILE_NAMES = 300
+_CUT_SHORT = "The generation ended during this call."
 
 
 @dataclass
@@ -58,7 +59,8 @@ class Coder:
         try:
             for call in _calls(response)[:_CALLS_A_TURN]:
                 if toolbox.summary is None:
-                    uses.append(await self._use(call))
+                    uses.append(ToolUse(tool=call.tool_name[:80], output=_CUT_SHORT, failed=True))
+                    uses[-1] = await self._use(call)
         finally:
             exchange = self.trajectory.add(text, uses)
         context.add(
