@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import time
 
 import psutil
 import pytest
@@ -93,3 +94,21 @@ def test_shards_merge_into_what_recycled_workers_and_two_ray_nodes_give(tmp_path
             assert (run.containers(), run.volumes()) == ([], [])
             assert run.folder.app("loose").graph().states[0].screenshot == "screenshots/s0.jpg"
             assert run.folder.app("loose").read("screenshots/s0.jpg").startswith(b"\xff\xd8")
+
+
+def test_slow_apps_do_not_keep_more_than_one_replaced_worker_alive(tmp_path):
+    apps = write(tmp_path / "apps", pages(6))
+    most = 0
+    with Background(
+        apps,
+        tmp_path / "run",
+        *QUICK,
+        "--jobs",
+        4,
+        env={"APPYARD_WORKERS": 1, "APPYARD_WORKER_APPS": 1},
+    ) as run:
+        while not run.events("app_finished") and run.process.poll() is None:
+            most = max(most, len(psutil.Process(run.process.pid).children()))
+            time.sleep(0.05)
+        assert len(run.results()) == 6
+    assert most == 2

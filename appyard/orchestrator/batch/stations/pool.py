@@ -38,6 +38,8 @@ class _Worker:
     wire: Wire
     left: int
     """How many more apps it takes before it is replaced, as a driver's memory only grows."""
+    is_retired: bool = False
+    """It takes no more, and ends with its last."""
     jobs: dict[str, _Job] = field(default_factory=dict)
     tickets: dict[int, anyio.CancelScope] = field(default_factory=dict)
 
@@ -65,7 +67,12 @@ class Pool:
         return job.outcome or Outcome.lost(app, "worker: its process ended")
 
     async def _choose(self) -> _Worker:
-        fit = [worker for worker in self._workers if worker.left > 0]
+        # One long build keeps a retired worker alive, and each has a driver's worth of memory.
+        room = self._size - sum(worker.is_retired for worker in self._workers)
+        spent = [w for w in self._workers if w.left <= 0 and not w.is_retired]
+        for worker in spent[: max(room, 0)]:
+            worker.is_retired = True
+        fit = [worker for worker in self._workers if not worker.is_retired]
         if len(fit) >= self._size or any(not worker.jobs for worker in fit):
             return min(fit, key=lambda worker: len(worker.jobs))
         ours, theirs = socket.socketpair()
@@ -95,6 +102,7 @@ class Pool:
                         silence.deadline = anyio.current_time() + _SILENCE
                         self._handle(worker, message, tasks)
                         if worker.left <= 0 and not worker.jobs:
+                            worker.is_retired = True
                             break
         finally:
             self._workers.remove(worker)
@@ -125,7 +133,7 @@ class Pool:
                 job.outcome = message.outcome
                 job.ended.set()
                 if str(result.reason).startswith(_MAY_BE_THE_DRIVER):
-                    worker.left = 0
+                    worker.left, worker.is_retired = 0, True
 
     async def _hold_for(self, worker: _Worker, ask: Ask, until: anyio.CancelScope) -> None:
         with until:
