@@ -105,6 +105,13 @@ async def test_slow_animated_and_idempotent_responses_are_not_dead_controls(eval
     ]
 
 
+async def test_a_routers_link_is_not_broken(evaluate):
+    page = (
+        '<a href="#two">Two</a><p id=p></p><script>onhashchange = () => (p.innerText = 2)</script>'
+    )
+    assert (await evaluate({"index.html": page}, [click("a")])).result.findings == []
+
+
 @pytest.mark.parametrize(
     "page",
     [

@@ -39,7 +39,8 @@ function ownText(element) {
 function hasDestination({ hash: fragment }) {
   if (typeof fragment !== "string" || !fragment) return false;
   const names = [fragment.slice(1), new URLSearchParams(`id=${fragment.slice(1)}`).get("id")];
-  // One that starts with a slash is a router's.
+  // One that starts with a slash is a router's, and so is any on a page that listens for them.
+  if (listenersOn(globalThis).some(({ event }) => event === "hashchange")) return true;
   return /^#(top$|!?\/)/.test(fragment) || names.some((name) => document.getElementById(name) || document.getElementsByName(name).length);
 }
 
