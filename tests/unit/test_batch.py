@@ -9,7 +9,7 @@ import anyio
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import invoke, write
+from support import appyard, invoke, write
 
 from appyard.orchestrator.batch.batch import Batch
 from appyard.orchestrator.batch.ledger import Ledger
@@ -186,8 +186,8 @@ async def test_results_made_with_other_settings_never_stay_in_the_run(run, tmp_p
 async def test_merging_names_a_missing_shard_and_refuses_unlike_runs(run, tmp_path):
     for out, options in {"1": {"shard": "1/3"}, "3": {"shard": "3/3"}, "odd": {"seed": 1}}.items():
         await run(Scripted(), out=out, **options)
-    merged = invoke("merge", tmp_path / "1", tmp_path / "3", "--out", tmp_path / "all")
-    assert (merged.exit_code, "Shard 2/3 is missing" in merged.stderr) == (0, True)
+    merged = appyard("merge", tmp_path / "1", tmp_path / "3", "--out", tmp_path / "all")
+    assert (merged.returncode, "Shard 2/3 is missing" in merged.stderr) == (0, True)
     assert RunFolder(tmp_path / "all").app_ids() == list("acd")
     refused = invoke("merge", tmp_path / "odd", "--out", tmp_path / "all")
     assert (refused.exit_code, "differ in seed" in refused.stderr) == (2, True)

@@ -84,7 +84,7 @@ def test_a_failed_install_is_the_apps_only_on_clear_evidence(output, status):
 )
 def test_placeholders_are_well_formed_and_never_replace_a_default(code, values):
     plan = Plan(stack="next", install_root=".")
-    assert choose_environment({"a.ts": code.encode()}, plan, lambda *_: None).values == values
+    assert choose_environment({"a.ts": code.encode()}, plan, lambda *_: None, {}).values == values
 
 
 def test_real_values_are_kept_and_a_librarys_key_is_found_in_the_example():
@@ -93,7 +93,7 @@ def test_real_values_are_kept_and_a_librarys_key_is_found_in_the_example():
         ".env": b"TITLE=your todo list here",
         ".env.example": b"DB_FILE=./todos.db\nUSE_CACHE=true\nAUTH_SECRET=\nCOLOUR=\nPORT=1",
     }
-    chosen = choose_environment(files, Plan(stack="next", install_root="."), lambda *_: None)
+    chosen = choose_environment(files, Plan(stack="next", install_root="."), lambda *_: None, {})
     assert chosen.values == {
         "DB_FILE": "./todos.db",
         "USE_CACHE": "true",

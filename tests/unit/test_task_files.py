@@ -37,7 +37,7 @@ def read(tmp_path, name, content):
 @pytest.mark.parametrize("name", SPELLINGS)
 def test_every_spelling_reads_the_same(tmp_path, name):
     [task] = read(tmp_path, name, SPELLINGS[name]).values()
-    assert task.model_dump(exclude_none=True) == TASK
+    assert task.model_dump(exclude_defaults=True) == TASK
 
 
 @given(st.text('ab ,;"\n\t|é', min_size=1).map(lambda text: f"x{text}x"), st.sampled_from(",;\t"))

@@ -77,7 +77,7 @@ def test_a_flag_beats_a_variable_which_beats_the_file(tmp_path, monkeypatch):
         ({}, ["app", "gone"], "gone does not exist"),
         ({}, ["app", "--script", "gone.jsonl"], "gone.jsonl: No such file"),
         ({"s.jsonl": ""}, ["app", "--script", "s.jsonl"], "holds no actions"),
-        ({"old/result": ""}, ["app", "--out", "old"], "not an empty folder"),
+        ({"old/result": ""}, ["app", "--out", "old"], "neither a run folder nor empty"),
     ],
 )
 def test_bad_usage_exits_2_with_the_cause(tmp_path, monkeypatch, files, arguments, cause):
