@@ -57,7 +57,7 @@ async def test_a_build_that_waits_for_ever_is_stopped_long_before_its_deadline(e
 
 async def test_a_build_that_needs_more_memory_is_not_the_apps_failure(evaluate):
     hog = "node -e 'const a = []; for (let i = 0; i < 40; i++) a.push(Buffer.alloc(2e7, 1))'"
-    result = (await evaluate(built_by(hog), build_memory=300)).result
+    result = (await evaluate(built_by(hog), build_memory=300, disk=50)).result
     assert result.status == "unsupported"
     assert "build_memory" in result.reason
 

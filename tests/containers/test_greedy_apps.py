@@ -30,7 +30,7 @@ GREEDY = {
     ),
     "popups": (
         on_click(
-            "(function more() { window.open(); window.open(); window.open(); setTimeout(more) })()"
+            "(function more() { for (let n = 0; n < 9; n++) window.open(); setTimeout(more) })()"
         ),
         "ok",
         "too many popups",

@@ -69,7 +69,7 @@ async def test_both_containers_are_unprivileged_and_limited(yard, sandbox_of):
             # Only the app listens: there is no debugging port for it to find.
             _, sockets = await inside(yard, container, "cat", "/proc/net/tcp", "/proc/net/tcp6")
             listening = {row.split()[1] for row in sockets.splitlines() if row.split()[3] == "0A"}
-            assert listening == {f"0100007F:{3000:04X}"}
+            assert listening == {f"00000000:{3000:04X}"}
     assert await members(yard) == {}
 
 
