@@ -168,7 +168,8 @@ def _start(api: docker.APIClient, engine: Engine, name: str, spec: ContainerSpec
         environment={"HOME": "/tmp", **spec.env},
         labels=engine.labels,
         stdin_open=True,
-        network_disabled=not spec.has_hosts_file,
+        # Another runtime may leave loopback down if the engine skips its set-up.
+        network_disabled=not (spec.has_hosts_file or limits.runtime),
         host_config=host_config,
         networking_config={"EndpointsConfig": endpoint} if spec.names else None,
         use_config_proxy=False,

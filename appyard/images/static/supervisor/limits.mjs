@@ -20,8 +20,9 @@ export const refusedForks = () => fromCgroup(["pids.events", REFUSALS], ["pids/p
 export const cpuSeconds = () => fromCgroup(["cpu.stat", /^usage_usec (\d+)/m, 1e-6], ["cpuacct/cpuacct.usage", /(\d+)/, 1e-9]);
 
 function isFull(folder) {
-  const { bavail, bsize, ffree } = statfsSync(folder);
-  return bavail * bsize < 2 ** 20 || ffree === 0;
+  // gVisor gives zeros for what it doesn't count.
+  const { blocks, bavail, bsize, files, ffree } = statfsSync(folder);
+  return (blocks > 0 && bavail * bsize < 2 ** 20) || (files > 0 && ffree === 0);
 }
 
 /** Returns a function that names the limit which has been met since, given the output so far. */
