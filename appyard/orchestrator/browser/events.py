@@ -19,6 +19,7 @@ from playwright.async_api import (
 )
 
 from ..records.actions import BaseAction
+from ..records.text import encodable
 from ..records.trace import Events, FailedRequest, PageError
 from .counters import CONSOLE_PREFIX, Counters
 
@@ -43,7 +44,7 @@ def _note(items: list[T], item: T) -> None:
 
 
 def _clip(text: str) -> str:
-    return text[:_MAX_TEXT].encode(errors="replace").decode()
+    return encodable(text[:_MAX_TEXT])
 
 
 class Listener:

@@ -7,7 +7,7 @@ from functools import partial
 import anyio
 from pydantic_ai import ModelResponse, ToolCallPart
 
-from ..models.client import BadReply, Caller, ContextFull
+from ..models.client import MIN_CHARACTERS, BadReply, Caller, ContextFull
 from ..models.tools import arguments_of, first_call
 from ..records.faults import InputError
 from ..records.generation import Ending, ToolUse
@@ -18,7 +18,6 @@ from .trajectory import Trajectory
 _CALLS_A_TURN = 20
 _IDLE_TURNS = 3
 """In a row, with no call of a tool."""
-_MIN_CHARACTERS = 3000
 _FILE_NAMES = 300
 _CUT_SHORT = "The generation ended during this call."
 
@@ -54,7 +53,7 @@ class Coder:
             text = response.text or ""
         except BadReply as error:
             response, text = ModelResponse([]), f"({error})"
-            may_shrink = isinstance(error, ContextFull) and context.characters > _MIN_CHARACTERS
+            may_shrink = isinstance(error, ContextFull) and context.characters > MIN_CHARACTERS
             context.characters //= 2 if may_shrink else 1
         try:
             for call in _calls(response)[:_CALLS_A_TURN]:

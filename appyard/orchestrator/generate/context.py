@@ -17,8 +17,6 @@ from pydantic_ai import (
 
 from ..records.generation import Exchange
 
-CHARACTERS_PER_TOKEN = 3
-
 
 @dataclass(frozen=True)
 class _Round:

@@ -10,17 +10,18 @@ from pydantic_ai import ModelRequest, SystemPromptPart, UserPromptPart
 
 from ..intake.replies import extract_files
 from ..intake.source import Source
-from ..models.client import BadReply, Caller
+from ..models.client import CHARACTERS_PER_TOKEN, BadReply, Caller
 from ..records.app import Plan
 from ..records.faults import HarnessFault, InputError
 from ..records.generation import Ending, Generation
 from ..records.inputs import digest
 from ..records.settings import Settings
 from ..records.task import Task
+from ..records.text import encodable
 from ..sandbox.services.choice import Backing, choose_services
 from ..sandbox.yard import Yard
 from .coder import Coder
-from .context import CHARACTERS_PER_TOKEN, Context
+from .context import Context
 from .outside_tools import OutsideTools
 from .prompts import instructions
 from .shelf import Order, Shelf
@@ -79,7 +80,7 @@ class Making:
         request = ModelRequest([told, UserPromptPart(self.order.task.requirement)])
         with anyio.move_on_after(self.settings.generation_time) as deadline:
             try:
-                reply = ((await caller.ask([request])).text or "").encode(errors="replace").decode()
+                reply = encodable((await caller.ask([request])).text or "")
                 files = extract_files(reply)
                 kept = {path: text.encode() for path, text in files.items() if is_plain(path)}
                 source = without_clashes(Source(kept))

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import anyio
@@ -15,7 +16,7 @@ from ..sandbox.supervisor import Refused
 from .outside_tools import OutsideTools
 from .tools import Bash, Edit, Finish, Sql, View, Write, own_tools
 from .workspace import Workspace
-from .workspace.shell import Ran
+from .workspace.shell import Ran, Shell
 
 _LONGEST_ANSWER = 16_000
 _LARGEST_FILE = 2 * MIB
@@ -40,7 +41,7 @@ class Toolbox:
     """None until the agent has finished."""
     opened_app: bool = False
 
-    @property
+    @cached_property
     def tools(self) -> list[ToolDefinition]:
         return [*own_tools(has_database=bool(self.workspace.databases)), *self.outside.tools]
 
@@ -67,10 +68,10 @@ class Toolbox:
             return await self._browse(given)
         if name in self.outside:
             return await self.outside.call(name, given, self.settings.command_timeout)
-        await self.workspace.shell.get()
+        shell, seconds = await self.workspace.shell.get(), self._seconds_for(name, given)
         try:
-            with anyio.fail_after(self._seconds_for(name, given) + _GRACE):
-                return await self._in_shell(name, given)
+            with anyio.fail_after(seconds + _GRACE):
+                return await self._in_shell(shell, name, given, seconds)
         except Refused as refusal:
             raise InputError(refusal.cause.partition(" failed: ")[2] or refusal.cause) from None
         except (HarnessFault, TimeoutError):
@@ -81,8 +82,9 @@ class Toolbox:
         asked = Bash.read(given).timeout if name == "bash" else 0
         return min(asked, self.settings.build_timeout) or self.settings.command_timeout
 
-    async def _in_shell(self, name: str, given: dict[str, Any]) -> tuple[str, bool]:
-        shell, seconds = await self.workspace.shell.get(), self._seconds_for(name, given)
+    async def _in_shell(
+        self, shell: Shell, name: str, given: dict[str, Any], seconds: float
+    ) -> tuple[str, bool]:
         match name:
             case "bash":
                 return _told(await shell.run(Bash.read(given).command, seconds, self._characters))

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from ..records.generation import Exchange, ToolUse
+from ..records.text import encodable
 
 _INSTALL = re.compile(r"\b(npm|pnpm|yarn|bun) (i|install|ci|add|create)\b")
 _INSTALL_ERROR = re.compile(r"^npm (error|ERR!) code (E[A-Z0-9]+)", re.MULTILINE)
@@ -40,7 +41,7 @@ class Trajectory:
         self.turns += 1
         self.tools.update(use.tool for use in uses)
         self.failed_installs += sum(map(_is_failed_install, uses))
-        text = text[:_LONGEST_TEXT].encode(errors="replace").decode()
+        text = encodable(text[:_LONGEST_TEXT])
         exchange = Exchange(turn=self.turns, seconds=self.seconds, text=text, uses=list(uses))
         with self._path.open("ab") as file:
             file.write(exchange.model_dump_json().encode() + b"\n")

@@ -9,6 +9,7 @@ from typing import Self
 
 from ..records.app import App, Overrides, Problem
 from ..records.faults import InputError
+from ..records.text import encodable
 
 LABELS = ("model", "task", "sample")
 _SAFE_PART = re.compile(r"[A-Za-z0-9_]+([.-][A-Za-z0-9_]+)*")
@@ -57,11 +58,13 @@ def name_apps(found: list[Found], layout: Layout | None) -> list[App]:
             app_id = f"{app_id}-{_digest(str(item.origin))}"
         levels = layout.levels if layout else LABELS if len(item.parts) in (2, 3) else ()
         labels = dict(zip(levels, item.parts, strict=False)) if item.labels is None else item.labels
-        model, task, sample = (_text(labels[name]) if name in labels else None for name in LABELS)
+        model, task, sample = (
+            encodable(labels[name]) if name in labels else None for name in LABELS
+        )
         apps.append(
             App(
                 id=app_id,
-                origin=_text(str(item.origin)),
+                origin=encodable(str(item.origin)),
                 folder=item.folder,
                 pages=item.pages,
                 model=model,
@@ -72,11 +75,6 @@ def name_apps(found: list[Found], layout: Layout | None) -> list[App]:
             )
         )
     return apps
-
-
-def _text(name: str) -> str:
-    """A file name that isn't UTF-8 can't go into JSON as it is."""
-    return name.encode(errors="replace").decode()
 
 
 def make_id(parts: tuple[str, ...]) -> str:

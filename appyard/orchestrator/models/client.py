@@ -26,6 +26,10 @@ from ..records.result import Usage
 from ..records.settings import Settings
 from .prices import cost_of, price_of
 
+CHARACTERS_PER_TOKEN = 3
+MIN_CHARACTERS = 3000
+"""A context that the model refuses is halved until it is about this small."""
+
 _PASSING = (408, 409, 425, 429)
 _LONGEST_PAUSE = 300
 _TOO_LONG = re.compile(r"context.{0,20}(length|size|window)|too (long|large|many tokens)", re.I)

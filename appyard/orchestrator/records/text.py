@@ -19,6 +19,11 @@ def decode(data: bytes, otherwise: str | None = None) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def encodable(text: str) -> str:
+    """With a question mark for each lone surrogate, which UTF-8 and JSON can't hold."""
+    return text.encode(errors="replace").decode()
+
+
 def printable(text: str) -> str:
     """Spells out the characters that would steer a terminal."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)

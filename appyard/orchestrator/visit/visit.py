@@ -11,7 +11,7 @@ from ..sandbox.journal import Journal
 from ..sandbox.pair import Sandbox
 from .recorder import Recorder
 
-_MAX_HANGS = 3
+MAX_HANGS = 3
 
 
 @dataclass
@@ -39,7 +39,7 @@ class Visit:
     async def explore(self, explorer: Explorer, until: int, on_step: Callable[[Step], None]) -> str:
         """Goes on up to the step `until`, and returns why it stopped."""
         hangs = 0
-        while self.turn and self.turn.step < until and hangs < _MAX_HANGS:
+        while self.turn and self.turn.step < until and hangs < MAX_HANGS:
             if isinstance(action := await explorer.choose(self.turn), str):
                 return action
             step = await self.act(action, explorer.patience)

@@ -11,7 +11,7 @@ from ..explore.explorer import Turn
 from ..explore.llm.conversation import Conversation
 from ..explore.references import resolve
 from ..explore.telling import quoted
-from ..models.client import BadReply, Caller, ContextFull
+from ..models.client import MIN_CHARACTERS, BadReply, Caller, ContextFull
 from ..models.tools import first_call
 from ..records.actions import FIRST_USER, Action, Goto, SwitchUser
 from ..records.base import explain
@@ -24,7 +24,6 @@ from .scene import Scene
 _INSTRUCTIONS = Path(__file__).with_name("agent.md")
 _MESSAGES = 3
 _MESSAGE_LENGTH = 3000
-_MIN_CHARACTERS = 3000
 
 
 @dataclass(frozen=True)
@@ -90,7 +89,7 @@ class Agent:
             except BadReply as error:
                 conversation.restart()
                 if isinstance(error, ContextFull):
-                    conversation.characters = max(conversation.characters // 2, _MIN_CHARACTERS)
+                    conversation.characters = max(conversation.characters // 2, MIN_CHARACTERS)
                 outcome = ""
             except ValidationError as error:
                 outcome = f"Not done: {explain(error)}"

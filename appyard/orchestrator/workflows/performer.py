@@ -10,7 +10,7 @@ from ..records.result import Exploration
 from ..records.run_folder import AppFolder
 from ..records.settings import WORKFLOWS, Settings
 from ..records.workflow import Part, Substep, Workflow, WorkflowResult
-from ..visit.visit import Visit
+from ..visit.visit import MAX_HANGS, Visit
 from .scene import Scene
 from .scores import conclude
 from .scripted import Scripted
@@ -18,8 +18,6 @@ from .scripted import Scripted
 if TYPE_CHECKING:
     from ..models.client import Caller
     from .agent import Agent
-
-_MAX_HANGS = 3
 
 
 def describe(parts: Sequence[Part]) -> str:
@@ -97,7 +95,7 @@ class Performer:
         """The verdict of its first part that doesn't pass, or else of its last."""
         for part in parts:
             hangs = sum(step.outcome == "hung" for step in self.visit.recorder.trace[first_step:])
-            if not self.visit.turn or hangs >= _MAX_HANGS:
+            if not self.visit.turn or hangs >= MAX_HANGS:
                 return Substep(
                     verdict="failed", detail="the page stopped answering", step=scene.step
                 )

@@ -13,12 +13,11 @@ from pydantic_ai import (
     UserPromptPart,
 )
 
+from ...models.client import CHARACTERS_PER_TOKEN
 from ...records.actions import Action
 from ...states.outline import outline
 from ..explorer import Turn
 from ..telling import changes, fit, quoted, report
-
-_CHARACTERS_PER_TOKEN = 3
 
 
 class Conversation:
@@ -29,7 +28,7 @@ class Conversation:
 
     def __init__(self, instructions: str, tokens: int) -> None:
         self._instructions = instructions
-        self.characters = tokens * _CHARACTERS_PER_TOKEN
+        self.characters = tokens * CHARACTERS_PER_TOKEN
         self.history: list[str] = []
         self._messages: list[ModelMessage] = []
         self._size = 0

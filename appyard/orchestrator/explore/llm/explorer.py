@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from ...code import Code
-from ...models.client import BadReply, ContextFull, Models
+from ...models.client import MIN_CHARACTERS, BadReply, ContextFull, Models
 from ...records.actions import Action, Skip
 from ...records.result import Exploration, Hint
 from ...records.settings import Settings
@@ -15,7 +15,6 @@ from .prompts import prompt
 from .tools import TOOLS, Finish, read_reply
 
 _PLATEAU = 3
-_MIN_CHARACTERS = 3000
 
 
 class LlmExplorer(Explorer):
@@ -88,7 +87,7 @@ class LlmExplorer(Explorer):
             response = await self._callers["tester"].ask(conversation.tell(turn, ending), TOOLS)
         except BadReply as error:
             conversation.restart()
-            if isinstance(error, ContextFull) and conversation.characters > _MIN_CHARACTERS:
+            if isinstance(error, ContextFull) and conversation.characters > MIN_CHARACTERS:
                 conversation.characters //= 2
                 return await self._ask(turn, ending)
             return Skip(reason=str(error))
