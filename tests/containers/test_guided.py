@@ -123,3 +123,12 @@ async def test_a_routers_link_is_not_broken(evaluate):
 async def test_what_we_blocked_or_lack_is_not_the_apps_fault(evaluate, page):
     evidence = await evaluate({"index.html": page})
     assert (len(evidence.result.errors), evidence.result.findings) == (1, [])
+
+
+async def test_a_label_around_a_field_leaves_out_the_fields_own_text(sandbox_of):
+    page = """<label>Priority<select><option>Low<option>High</select></label>
+    <label><span>Notes <textarea>First text</textarea></span>(optional)</label>
+    <label for=size>Size</label><select id=size><option>Small</select>"""
+    async with sandbox_of({"index.html": page}) as sandbox:
+        fields = (c for c in sandbox.opening.view.controls if c.tag != "label")
+        assert [field.label for field in fields] == ["Priority", "Notes (optional)", "Size"]

@@ -36,6 +36,17 @@ function ownText(element) {
   return text;
 }
 
+/** A label that wraps its field also holds that field's options, or its first text. */
+function labelOf(field) {
+  const label = field.labels?.[0];
+  if (!label?.contains(field)) return label?.textContent;
+  const [before, after] = [new Range(), new Range()];
+  for (const range of [before, after]) range.selectNodeContents(label);
+  before.setEndBefore(field);
+  after.setStartAfter(field);
+  return `${before} ${after}`;
+}
+
 function hasDestination({ hash: fragment }) {
   if (typeof fragment !== "string" || !fragment) return false;
   const names = [fragment.slice(1), new URLSearchParams(`id=${fragment.slice(1)}`).get("id")];
@@ -81,7 +92,7 @@ function survey() {
     const field = (element.localName === "label" && element.control) || element;
     const isField = field.matches(FIELDS);
     const attribute = (name) => clip(field.getAttribute(name), 200);
-    const text = isField ? field.labels?.[0]?.textContent : clip(ownText(element)) || element.value;
+    const text = isField ? labelOf(field) : clip(ownText(element)) || element.value;
     const is_submit = Boolean(element.form) && element.type === "submit";
     const form = formOf(field);
     const firstClass = (one) => one?.classList[0] ?? "";
