@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 from collections import Counter
 from contextlib import asynccontextmanager
 
@@ -19,7 +20,7 @@ from appyard.orchestrator.batch.stations.station import Assignment, Candidate
 from appyard.orchestrator.intake.find import find_apps
 from appyard.orchestrator.records.app import App
 from appyard.orchestrator.records.faults import InputError, Stopped
-from appyard.orchestrator.records.result import Result
+from appyard.orchestrator.records.result import Exploration, Result, Usage
 from appyard.orchestrator.records.run_folder import RunFolder
 from appyard.orchestrator.records.settings import Settings
 from appyard.orchestrator.sandbox.capacity import Capacity
@@ -94,6 +95,21 @@ async def test_only_our_own_failures_are_retried_and_not_for_ever(run):
     }
     await run(again := Scripted())
     assert again.order == ["d"]
+
+
+@pytest.mark.parametrize(("explores", "calls"), [("yyy", 6), ("yny", 4), ("ynn", 2)])
+async def test_the_model_calls_of_every_attempt_are_counted(run, explores, calls):
+    class Paying(Scripted):
+        async def attempt(self, app, folder, on_stage):
+            result = (await super().attempt(app, folder, on_stage)).result
+            usage = {"tester": Usage(model="m", calls=2, input_tokens=200, cost=0.5)}
+            explored = Exploration(explorer="llm", ended="", usage=usage)
+            changes = {"exploration": explored} if explores[self.tries[app.id] - 1] == "y" else {}
+            return Outcome(result.model_copy(update=changes))
+
+    results = await run(Paying(lambda _, attempt, __: "ok" if attempt == 3 else "harness_failed"))
+    usage = results["a"].exploration.usage["tester"]
+    assert (usage.calls, usage.input_tokens, usage.cost) == (calls, 100 * calls, calls / 4)
 
 
 async def test_a_timeout_in_company_is_tried_alone_before_it_is_blamed(run):
@@ -217,6 +233,16 @@ def test_without_out_a_run_that_was_cut_short_is_taken_up_again(tmp_path, monkey
 def test_a_folder_with_other_things_in_it_is_never_taken(tmp_path):
     with pytest.raises(InputError, match="neither a run folder nor empty"):
         plan_run([], [], Settings(out=write(tmp_path, {"thesis.txt": ""})))
+
+
+def test_a_ray_address_where_nothing_listens_is_named(tmp_path):
+    apps = write(tmp_path / "apps", {"index.html": "<p>"})
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{silent.getsockname()[1]}"
+        done = appyard("run", apps, "--out", tmp_path / "run", "--ray", address)
+    assert done.returncode == 1
+    assert f"Ray can't be reached at {address}: Connection refused" in done.stderr
 
 
 @given(st.sets(st.text("abc", min_size=1)), st.integers(1, 9))

@@ -11,7 +11,7 @@ from ..host.room import MIB, disk_shortage
 from ..records.app import App
 from ..records.events import Event, Tell
 from ..records.faults import AppyardError, Stopped
-from ..records.result import Adjustment, Result
+from ..records.result import Adjustment, Exploration, Result
 from ..records.run_folder import AppFolder
 from .ledger import Ledger, content_of
 from .outcome import Outcome
@@ -104,7 +104,11 @@ class Batch:
             is_doubtful = job.attempts < self._settings.attempts
         # Nothing below waits, so a lost station can't leave the app both recorded and queued.
         running.remove(job)
-        result = outcome.result.model_copy(update={"attempts": job.attempts})
+        explored = _with_usage_of(job.paid, outcome.result.exploration)
+        job.paid = explored if explored and explored.usage else None
+        result = outcome.result.model_copy(
+            update={"attempts": job.attempts, "exploration": explored}
+        )
         if is_doubtful:
             job.wants_quiet = True
             self._retry(job, "it ran short of time or memory on a busy machine", tell)
@@ -142,6 +146,17 @@ class Batch:
 
 def _tell_stage(tell: Tell, app_id: str, stage: str) -> None:
     tell(Event(event="app_stage", id=app_id, detail=stage))
+
+
+def _with_usage_of(earlier: Exploration | None, latest: Exploration | None) -> Exploration | None:
+    """A retry drops the earlier evidence, but the earlier model calls were paid for."""
+    if not earlier:
+        return latest
+    latest = latest or Exploration(explorer=earlier.explorer, ended="it didn't start")
+    usage = dict(latest.usage)
+    for role, spent in earlier.usage.items():
+        usage[role] = spent + usage[role] if role in usage else spent
+    return latest.model_copy(update={"usage": usage})
 
 
 def _excused(outcome: Outcome) -> Outcome:

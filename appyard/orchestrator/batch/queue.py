@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from ..records.app import APP_SUBFOLDERS, App
+from ..records.result import Exploration
 from ..sandbox.capacity import Capacity
 
 
@@ -30,6 +31,8 @@ class Job:
     wants_quiet: bool = False
     had_company: bool = False
     """In its latest attempt."""
+    paid: Exploration | None = None
+    """Holds the model usage of its attempts so far."""
 
 
 @dataclass

@@ -182,13 +182,11 @@ class Caller:
         return cost_of(response, self.usage.model, self.models.settings.prices)
 
     def count(self, response: ModelResponse) -> None:
-        so_far, cost = self.usage, self.cost(response)
-        self.usage = Usage(
-            model=so_far.model,
-            settings=so_far.settings,
-            calls=so_far.calls + 1,
-            input_tokens=so_far.input_tokens + response.usage.input_tokens,
-            cached_tokens=so_far.cached_tokens + response.usage.cache_read_tokens,
-            output_tokens=so_far.output_tokens + response.usage.output_tokens,
-            cost=None if cost is None or so_far.cost is None else so_far.cost + cost,
+        self.usage += Usage(
+            model=self.usage.model,
+            calls=1,
+            input_tokens=response.usage.input_tokens,
+            cached_tokens=response.usage.cache_read_tokens,
+            output_tokens=response.usage.output_tokens,
+            cost=self.cost(response),
         )

@@ -1,7 +1,7 @@
 """`result.json`, which is also the `--json` line."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import JsonValue
 
@@ -86,6 +86,12 @@ class Usage(Record):
     output_tokens: int = 0
     cost: float | None = None
     """In US dollars. None if the model's prices aren't known."""
+
+    def __add__(self, more: Self) -> Self:
+        counts = ("calls", "input_tokens", "cached_tokens", "output_tokens")
+        sums = {name: getattr(self, name) + getattr(more, name) for name in counts}
+        cost = None if self.cost is None or more.cost is None else self.cost + more.cost
+        return self.model_copy(update={**sums, "cost": cost})
 
 
 class Hint(Record):

@@ -2,6 +2,8 @@
 
 import logging
 import os
+import re
+import socket
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
@@ -115,6 +117,13 @@ class _Cluster:
             self._open.remove(key)
 
 
+def _connect(address: str | None) -> None:
+    # Where nothing listens, Ray tries for minutes, or complains of a missing token.
+    if place := re.fullmatch(r"\[?([^/]+?)\]?:(\d{1,5})", address or ""):
+        socket.create_connection((place[1], int(place[2])), _CONNECT).close()
+    ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+
+
 @asynccontextmanager
 async def join_cluster(
     assignment: Assignment,
@@ -122,12 +131,12 @@ async def join_cluster(
     address = assignment.settings.ray
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     os.environ.setdefault("RAY_ENABLE_UV_RUN_RUNTIME_ENV", "0")
-    connect = partial(ray.init, address, logging_level=logging.ERROR, log_to_driver=False)
     try:
         with anyio.fail_after(_CONNECT):
-            await anyio.to_thread.run_sync(connect, abandon_on_cancel=True)
+            await anyio.to_thread.run_sync(_connect, address, abandon_on_cancel=True)
     except (OSError, RayError, RuntimeError, ValueError) as error:
-        cause = str(error).partition("\n")[0] or f"no answer in {_CONNECT} s"
+        said = getattr(error, "strerror", None) or str(error)
+        cause = said.partition("\n")[0] or f"no answer in {_CONNECT} s"
         raise Stopped(f"Ray can't be reached at {address}: {cause}") from None
     try:
         yield _Cluster(assignment).recruit
