@@ -93,7 +93,7 @@ def test_replay_names_the_first_step_that_differs(tmp_path):
 
     assert appyard("run", str(app), "--out", out, "--steps", "3", "--no-audit").returncode == 0
     same = appyard("replay", out, "dice")
-    assert (same.returncode, same.stdout) == (0, "All 3 steps went the same.\n")
+    assert (same.returncode, same.stdout) == (0, "No difference in 3 steps.\n")
 
     write(app, {"index.html": DICE.replace("' '", "' and '")})
     changed = appyard("replay", out, "dice", "--json")

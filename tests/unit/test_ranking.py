@@ -70,7 +70,7 @@ def test_whose_failure_it_is_decides_what_it_scores(run):
     for words in (
         "not every model has it: visual",
         "different tasks",
-        "3 apps have no score",
+        "3 apps with no score",
         "addresses the judge",
         "no model",
     ):

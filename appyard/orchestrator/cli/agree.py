@@ -10,6 +10,7 @@ from ..rank.entries import Selection, read_entries
 from ..rank.leaderboard import differences, rank
 from ..rank.substep_labels import LabelAgreement, with_labels
 from ..records.faults import InputError
+from ..records.text import counted
 from .terminal import console, json_option, say, table
 
 
@@ -82,7 +83,8 @@ def _print_votes(found: VoteAgreement) -> None:
         bands.add_row(gap, _of(band.agreed, band.votes))
     bands.add_row("all", _of(found.agreed, found.votes))
     console().print(bands)
-    say(f"Left out: {found.ties} ties, and {found.unscored} votes on apps with no score.")
+    ties, votes = counted(found.ties, "tie"), counted(found.unscored, "vote")
+    say(f"Left out: {ties}, and {votes} on apps with no score.")
 
 
 def _print_labels(found: LabelAgreement) -> None:

@@ -7,6 +7,7 @@ import click
 
 from ..batch.merge import merge as merge_runs
 from ..records.run_folder import RunFolder
+from ..records.text import counted
 from .report import renew_report
 from .terminal import say
 
@@ -24,5 +25,5 @@ def merge(runs: Sequence[Path], out: Path) -> None:
     """Join the run folders of several shards into one."""
     for warning in merge_runs([RunFolder(run) for run in runs], RunFolder(out)):
         say(warning)
-    say(f"{out} holds the results of {len(RunFolder(out).app_ids())} apps.")
+    say(f"{out} holds the results of {counted(len(RunFolder(out).app_ids()), 'app')}.")
     renew_report(RunFolder(out))

@@ -17,14 +17,14 @@ from ..records.faults import InputError
 from ..records.result import Difference, Mode
 from ..records.run_folder import RunFolder
 from ..records.settings import Settings, load_settings
-from ..records.text import printable
+from ..records.text import counted, printable
 from ..sandbox.journal import Journal
 from ..sandbox.prepare import prepare
 from ..sandbox.yard import open_yard
 from .terminal import json_option, say
 
 
-class _Line(Record):
+class ReplayLine(Record):
     id: str
     mode: Mode
     steps: int
@@ -51,14 +51,14 @@ def replay(run: Path, app_id: str, moved: Path | None, plain: bool, as_json: boo
         difference = anyio.run(_replay, found[0], mode, recording, settings)
 
     if as_json:
-        line = _Line(id=app_id, mode=mode, steps=result.steps, difference=difference)
+        line = ReplayLine(id=app_id, mode=mode, steps=result.steps, difference=difference)
         click.echo(line.model_dump_json(ensure_ascii=True))
     elif difference:
         action = recording.trace[difference.step].action.model_dump_json()
         click.echo(printable(f"Step {difference.step} differs: {action}"))
         click.echo(printable(f"{difference.what}: {difference.detail}"))
     else:
-        click.echo(f"All {result.steps} steps went the same.")
+        click.echo(f"No difference in {counted(result.steps, 'step')}.")
     sys.exit(difference is not None)
 
 

@@ -13,6 +13,7 @@ from ..records.faults import InputError
 from ..records.run_folder import RunFolder
 from ..records.score import Score
 from ..records.settings import Settings, load_settings
+from ..records.text import counted
 from .report import renew_report
 from .signals import until_signal
 from .terminal import INTERRUPTED, effort_option, json_option, say
@@ -78,7 +79,8 @@ async def _judge(scoring: "Scoring", judge: "Judge", *, as_json: bool) -> bool:
         say(note)
     done, spent = sum(score.status == "scored" for score in scores), judge.budget
     cost = f", ${spent.dollars:.2f}" if spent.dollars else ""
-    say(f"{done} apps are scored. {spent.calls} new calls, {spent.tokens:,.0f} tokens{cost}.")
+    calls = counted(spent.calls, "new call")
+    say(f"Scored {counted(done, 'app')}. {calls}, {spent.tokens:,.0f} tokens{cost}.")
     if stopped:
         say(f"Stopped, as {stopped}. `appyard score` goes on from there.")
     return not stopped and done == len(scores)
@@ -96,6 +98,6 @@ def _print_estimate(scoring: "Scoring", settings: Settings, *, as_json: bool) ->
         return
     price = "an unknown price" if cost is None else f"about ${cost:,.2f}, before caching"
     click.echo(
-        f"{guess.apps} apps to judge: about {guess.calls:,} calls, {guess.input_tokens:,} tokens "
-        f"in and {guess.output_tokens:,} out, at {price}."
+        f"{counted(guess.apps, 'app')} to judge: about {guess.calls:,} calls, "
+        f"{guess.input_tokens:,} tokens in and {guess.output_tokens:,} out, at {price}."
     )

@@ -11,6 +11,7 @@ from ..records.base import Record
 from ..records.faults import InputError
 from ..records.result import MODEL_FREE
 from ..records.score import COMPONENTS, Component
+from ..records.text import counted
 from .entries import Entry, Method
 from .standardise import RESAMPLES, Array, gaps_allowed, ranks, scale_of, totals, z_scores
 from .workflow_means import workflow_mean
@@ -161,7 +162,7 @@ def _by_workflows(standings: list[Standing]) -> list[Standing]:
 
 def _on_missing(standings: list[Standing]) -> list[str]:
     missing = sum(standing.missing for standing in standings)
-    note = f"{missing} apps have no score, through no fault of theirs, and don't count."
+    note = f"Not counted: {counted(missing, 'app')} with no score, for which no app is to blame."
     return [note] if missing else []
 
 
@@ -232,7 +233,7 @@ def _notes(
         notes.append("The models have scores for different tasks. --common-tasks evens that out.")
     notes += _on_missing(standings)
     if flagged := sum(standing.flagged for standing in standings):
-        notes.append(f"{flagged} apps have text that addresses the judge. See their score.json.")
+        notes.append(f"Text in {counted(flagged, 'app')} addresses the judge. See score.json.")
     if plain := sorted({m.explorer for m in methods if m.explorer in MODEL_FREE}):
         notes.append(f"The evidence comes from an explorer with no model: {', '.join(plain)}.")
     return notes

@@ -24,6 +24,10 @@ def encodable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def printable(text: str) -> str:
     """Spells out the characters that would steer a terminal."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)

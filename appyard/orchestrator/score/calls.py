@@ -40,7 +40,7 @@ class Budget:
             raise BudgetSpent(f"the budget of {tokens:,} tokens is spent")
 
 
-class _Stored(Record):
+class StoredCall(Record):
     purpose: str
     model: str
     settings: dict[str, JsonValue]
@@ -101,7 +101,7 @@ class Calls:
         self.names.append(name := f"{judge_folder(model)}/calls/{key}.json")
         if self.folder:
             with suppress(InputError, ValueError):
-                response = _Stored.model_validate_json(self.folder.read(name)).response
+                response = StoredCall.model_validate_json(self.folder.read(name)).response
                 self.caller.count(response)
                 return response
         response = await self.caller.ask(messages, tools, before=self.budget.check)
@@ -109,7 +109,7 @@ class Calls:
         self.budget.tokens += response.usage.total_tokens
         self.budget.dollars += self.caller.cost(response) or 0
         if self.folder and isinstance(messages[-1], ModelRequest):
-            stored = _Stored(
+            stored = StoredCall(
                 purpose=purpose,
                 model=model,
                 settings=settings,
