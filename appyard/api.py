@@ -9,10 +9,10 @@ from typing import Any
 
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
-from .orchestrator.batch.running import plan_run
+from .orchestrator.explore.visit import Visit
 from .orchestrator.host.scratch import scratch_folder
 from .orchestrator.intake.find import find_apps
-from .orchestrator.live.hosting import Whereabouts, driven_by, explore_further, open_run, open_visit
+from .orchestrator.live.hosting import AppLocator, driven_by, explore_further, open_run, open_visit
 from .orchestrator.live.words import as_action, read_action
 from .orchestrator.rank.entries import Selection, read_entries
 from .orchestrator.rank.leaderboard import Standing, rank
@@ -23,10 +23,10 @@ from .orchestrator.records.run_folder import RunFolder
 from .orchestrator.records.settings import Settings, check_names, load_settings
 from .orchestrator.records.trace import Step
 from .orchestrator.report.site import write_report
-from .orchestrator.sandbox.journal import Journal
-from .orchestrator.sandbox.yard import open_yard
+from .orchestrator.sandbox.attempt_log import AttemptLog
+from .orchestrator.sandbox.worker_context import open_worker
+from .orchestrator.scheduler.run import plan_run
 from .orchestrator.states.outline import outline
-from .orchestrator.visit.visit import Visit
 
 __all__ = [
     "AppyardError",
@@ -115,14 +115,14 @@ class Run:
 def open_sandbox(app: _Path, app_id: str | None = None, **settings: Any) -> Iterator[Sandbox]:
     """Raises `Fault` if the app can't be started. With `out`, it leaves a run folder there."""
     chosen = driven_by("python", _settings(settings))
-    where = Whereabouts([Path(app)], chosen.layout, app_id)
+    where = AppLocator([Path(app)], chosen.layout, app_id)
 
     @asynccontextmanager
     async def visiting(settings: Settings) -> AsyncIterator[Visit]:
         with where.find() as found, open_run(where, found, settings) as opened:
             async with (
-                open_yard(settings) as yard,
-                open_visit(yard, found, opened, Journal()) as visit,
+                open_worker(settings) as worker,
+                open_visit(worker, found, opened, AttemptLog()) as visit,
             ):
                 yield visit
 

@@ -6,7 +6,6 @@ import click
 from pydantic import TypeAdapter
 
 import appyard
-from appyard.orchestrator.batch.status import RunStatus
 from appyard.orchestrator.cli import main
 from appyard.orchestrator.cli.replay import ReplayLine
 from appyard.orchestrator.rank.agreement import RankAgreement, VoteAgreement
@@ -20,6 +19,7 @@ from appyard.orchestrator.records.score import Score
 from appyard.orchestrator.records.settings import Settings
 from appyard.orchestrator.records.task import Task
 from appyard.orchestrator.records.trace import Graph
+from appyard.orchestrator.scheduler.status import RunStatus
 
 RECORDS = (
     *(appyard.Result, appyard.Step, appyard.Standing, Graph, RunInfo, RunStatus, Event, ReplayLine),

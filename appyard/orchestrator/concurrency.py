@@ -1,6 +1,7 @@
 """Small helpers over anyio."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from typing import Generic, TypeVar
 
@@ -110,3 +111,30 @@ async def copy(
                 await target.send(data)
     with suppress(*STREAM_ENDED):
         await target.send_eof()
+
+
+Hold = Callable[[str], AbstractAsyncContextManager[None]]
+"""Waits for a place behind the named gate, and keeps it for the block."""
+
+INSTALL, BUILD, SANDBOX, MODEL = "install", "build", "sandbox", "model"
+
+
+class ConcurrencyLimits:
+    """First come, first served. A gate with no given size is a lock."""
+
+    def __init__(self, sizes: Mapping[str, int]) -> None:
+        self._sizes = sizes
+        self._open: dict[str, anyio.Semaphore] = {}
+        self._users: Counter[str] = Counter()
+
+    @asynccontextmanager
+    async def hold(self, name: str) -> AsyncIterator[None]:
+        gate = self._open.setdefault(name, anyio.Semaphore(self._sizes.get(name, 1)))
+        self._users[name] += 1
+        try:
+            async with gate:
+                yield
+        finally:
+            self._users[name] -= 1
+            if not self._users[name]:
+                del self._users[name], self._open[name]

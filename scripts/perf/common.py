@@ -6,9 +6,9 @@ from pathlib import Path
 from appyard.orchestrator.intake.find import find_apps
 from appyard.orchestrator.intake.source import read_source
 from appyard.orchestrator.records.app import App
-from appyard.orchestrator.sandbox.journal import Journal
+from appyard.orchestrator.sandbox.attempt_log import AttemptLog
 from appyard.orchestrator.sandbox.prepare import Prepared, prepare
-from appyard.orchestrator.sandbox.yard import Yard
+from appyard.orchestrator.sandbox.worker_context import WorkerContext
 from appyard.stack_detectors import detect
 
 PAGE = Path(__file__).parent / "page"
@@ -32,8 +32,10 @@ class Figure:
         return f"{self.name}: {self.value:.2f}, for a target of {self.target:g} {bound}: {verdict}"
 
 
-async def prepared(yard: Yard, app: App) -> Prepared:
-    return await prepare(read_source(app), detect(app), yard.packages, Journal(), yard.settings)
+async def prepared(worker: WorkerContext, app: App) -> Prepared:
+    return await prepare(
+        read_source(app), detect(app), worker.packages, AttemptLog(), worker.settings
+    )
 
 
 def the_page() -> App:

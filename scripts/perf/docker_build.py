@@ -17,7 +17,7 @@ from appyard.orchestrator.engine.network_config import network_config
 from appyard.orchestrator.intake.source import Source
 from appyard.orchestrator.sandbox.manifests import clean_manifests
 from appyard.orchestrator.sandbox.prepare import Prepared
-from appyard.orchestrator.sandbox.yard import Yard
+from appyard.orchestrator.sandbox.worker_context import WorkerContext
 
 _INSTALL = """FROM {base}
 USER app
@@ -34,9 +34,9 @@ RUN {command}
 """
 
 
-async def seconds_to_build(yard: Yard, app: Prepared) -> float | None:
+async def seconds_to_build(worker: WorkerContext, app: Prepared) -> float | None:
     """None if the app doesn't build this way."""
-    base, network = await yard.images.ensure("base"), network_config()
+    base, network = await worker.images.ensure("base"), network_config()
     manifests = clean_manifests(app.source.files, app.plan, app.added_packages, lambda *_: None)
     tag = f"appyard-perf:{secrets.token_hex(4)}"
     env = {**app.environment.values, "NEXT_TELEMETRY_DISABLED": "1", "DO_NOT_TRACK": "1"}
@@ -49,7 +49,7 @@ async def seconds_to_build(yard: Yard, app: Prepared) -> float | None:
     }
     dockerfile = _BUILD.format(base=f"{tag}-0", root=app.plan.root, command=json.dumps(command))
     build = {**app.source.files, "Dockerfile": dockerfile.encode(), ".dockerignore": b""}
-    online = "host" if yard.engine.facts.network == "host" else None
+    online = "host" if worker.engine.facts.network == "host" else None
 
     def work(api: docker.APIClient) -> float | None:
         started = time.perf_counter()
@@ -73,4 +73,4 @@ async def seconds_to_build(yard: Yard, app: Prepared) -> float | None:
                 with suppress(APIError):
                     api.remove_image(f"{tag}-{index}")
 
-    return await yard.engine.call(work, slow=True)
+    return await worker.engine.call(work, slow=True)

@@ -9,14 +9,14 @@ from statistics import geometric_mean
 
 import anyio
 
+from appyard.orchestrator.pipeline.fallback import open_with_fallback
 from appyard.orchestrator.records.app import App
 from appyard.orchestrator.records.faults import Fault
 from appyard.orchestrator.records.settings import Settings
-from appyard.orchestrator.sandbox.fallback import open_with_fallback
+from appyard.orchestrator.sandbox.attempt_log import AttemptLog
 from appyard.orchestrator.sandbox.install import install
-from appyard.orchestrator.sandbox.journal import Journal
 from appyard.orchestrator.sandbox.manifests import clean_manifests
-from appyard.orchestrator.sandbox.yard import Yard, open_yard
+from appyard.orchestrator.sandbox.worker_context import WorkerContext, open_worker
 from appyard.stack_detectors import detect
 
 from .common import Figure, prepared
@@ -40,19 +40,19 @@ def _split(apps: Sequence[App], each: int) -> tuple[list[App], list[App]]:
     return sample, others
 
 
-async def _warm(yard: Yard, app: App) -> None:
+async def _warm(worker: WorkerContext, app: App) -> None:
     with suppress(Fault):
-        ready = await prepared(yard, app)
-        files, journal = ready.source.files, Journal()
-        manifests = clean_manifests(files, ready.plan, ready.added_packages, journal.adjust)
-        await yard.images.ensure(ready.plan.stack)
-        async with install(yard, manifests, journal):
+        ready = await prepared(worker, app)
+        files, log = ready.source.files, AttemptLog()
+        manifests = clean_manifests(files, ready.plan, ready.added_packages, log.adjust)
+        await worker.images.ensure(ready.plan.stack)
+        async with install(worker, manifests, log):
             pass
 
 
-async def _seconds_to_first_page(yard: Yard, app: App) -> float:
+async def _seconds_to_first_page(worker: WorkerContext, app: App) -> float:
     started = time.perf_counter()
-    async with open_with_fallback(yard, await prepared(yard, app), Journal()):
+    async with open_with_fallback(worker, await prepared(worker, app), AttemptLog()):
         return time.perf_counter() - started
 
 
@@ -60,25 +60,25 @@ async def measure(settings: Settings, apps: Sequence[App], each: int) -> list[Fi
     """In a new store, which has met only the other apps."""
     sample, others = _split(apps, each)
     store, ratios = f"appyard-perf-{secrets.token_hex(3)}", []
-    async with open_yard(settings.model_copy(update={"store_volume": store}), print) as yard:
+    async with open_worker(settings.model_copy(update={"store_volume": store}), print) as worker:
         try:
-            await yard.images.ensure("browser")
+            await worker.images.ensure("browser")
             for app in others:
-                await _warm(yard, app)
+                await _warm(worker, app)
             for app in sample:
                 try:
-                    ours = await _seconds_to_first_page(yard, app)
+                    ours = await _seconds_to_first_page(worker, app)
                 except Fault as fault:
                     print(f"  {app.id}: left out, as it is {fault.status}")
                     continue
-                if theirs := await seconds_to_build(yard, await prepared(yard, app)):
+                if theirs := await seconds_to_build(worker, await prepared(worker, app)):
                     ratios.append(theirs / ours)
                     print(f"  {app.id}: {ours:.1f} s against {theirs:.1f} s, {ratios[-1]:.1f}x")
                 else:
                     print(f"  {app.id}: left out, as its `docker build` fails")
         finally:
             with anyio.CancelScope(shield=True), suppress(Fault):
-                await yard.engine.call(lambda api: api.remove_volume(store), slow=True)
+                await worker.engine.call(lambda api: api.remove_volume(store), slow=True)
     if not ratios:
         raise SystemExit(f"this measure needs two apps of one of {', '.join(STACKS)}")
     return [Figure("speed to first page over docker build", geometric_mean(ratios), 3, True)]

@@ -17,9 +17,9 @@ from appyard.orchestrator.engine.provision import apt_install, is_root_on_debian
 from appyard.orchestrator.records.actions import Click, Navigate
 from appyard.orchestrator.records.result import Conditions
 from appyard.orchestrator.records.settings import Settings
-from appyard.orchestrator.sandbox.journal import Journal
-from appyard.orchestrator.sandbox.pair import open_sandbox
-from appyard.orchestrator.sandbox.yard import Yard, open_yard
+from appyard.orchestrator.sandbox.attempt_log import AttemptLog
+from appyard.orchestrator.sandbox.sandbox import open_sandbox
+from appyard.orchestrator.sandbox.worker_context import WorkerContext, open_worker
 
 from .common import PAGE, Figure, prepared, the_page
 
@@ -42,9 +42,9 @@ async def _work(session: Session) -> None:
         raise SystemExit(f"the page didn't work: {seen.detail}")
 
 
-async def _in_a_sandbox(yard: Yard) -> None:
-    app = await prepared(yard, the_page())
-    async with open_sandbox(yard, app, "instrumented", Journal()) as sandbox:
+async def _in_a_sandbox(worker: WorkerContext) -> None:
+    app = await prepared(worker, the_page())
+    async with open_sandbox(worker, app, "instrumented", AttemptLog()) as sandbox:
         await _work(sandbox.session)
 
 
@@ -71,8 +71,8 @@ async def measure(settings: Settings) -> list[Figure]:
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Files, directory=str(PAGE))) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         url = f"http://localhost:{server.server_port}/"
-        async with open_yard(settings, print) as yard, async_playwright() as playwright:
-            sides = partial(_in_a_sandbox, yard), partial(_bare, playwright, url, settings)
+        async with open_worker(settings, print) as worker, async_playwright() as playwright:
+            sides = partial(_in_a_sandbox, worker), partial(_bare, playwright, url, settings)
             rounds = [[await _seconds(side) for side in sides] for _ in range(ROUNDS + 1)]
         server.shutdown()
     ours, bare = map(median, zip(*rounds[1:], strict=True))

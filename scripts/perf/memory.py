@@ -6,9 +6,9 @@ import psutil
 from appyard.orchestrator.concurrency import task_group
 from appyard.orchestrator.host.room import MIB
 from appyard.orchestrator.records.settings import Settings
-from appyard.orchestrator.sandbox.journal import Journal
-from appyard.orchestrator.sandbox.pair import open_sandbox
-from appyard.orchestrator.sandbox.yard import Yard, open_yard
+from appyard.orchestrator.sandbox.attempt_log import AttemptLog
+from appyard.orchestrator.sandbox.sandbox import open_sandbox
+from appyard.orchestrator.sandbox.worker_context import WorkerContext, open_worker
 
 from .common import Figure, prepared, the_page
 
@@ -16,9 +16,9 @@ LIVE = 100
 _SETTLE = 20
 
 
-async def _hold(yard: Yard, opened: anyio.Event, done: anyio.Event) -> None:
-    app = await prepared(yard, the_page())
-    async with open_sandbox(yard, app, "instrumented", Journal()) as sandbox:
+async def _hold(worker: WorkerContext, opened: anyio.Event, done: anyio.Event) -> None:
+    app = await prepared(worker, the_page())
+    async with open_sandbox(worker, app, "instrumented", AttemptLog()) as sandbox:
         opened.set()
         await done.wait()
         await sandbox.check()
@@ -29,11 +29,11 @@ async def measure(settings: Settings) -> list[Figure]:
     await anyio.sleep(3)
     before, done = psutil.virtual_memory().available, anyio.Event()
     settings = settings.model_copy(update={"sandboxes": LIVE})
-    async with open_yard(settings, print) as yard, task_group() as tasks:
-        if not yard.engine.facts.is_here:
+    async with open_worker(settings, print) as worker, task_group() as tasks:
+        if not worker.engine.facts.is_here:
             raise SystemExit("this measure needs an engine on this machine")
         for _ in range(LIVE):
-            tasks.start_soon(_hold, yard, opened := anyio.Event(), done)
+            tasks.start_soon(_hold, worker, opened := anyio.Event(), done)
             await opened.wait()
         await anyio.sleep(_SETTLE)
         used = before - psutil.virtual_memory().available

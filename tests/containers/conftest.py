@@ -8,32 +8,32 @@ from pathlib import Path
 import pytest
 from support import Evidence, write
 
-from appyard.orchestrator.batch.explorers import Explorers
-from appyard.orchestrator.batch.pipeline import Evaluation
 from appyard.orchestrator.browser.floods import FloodGate
 from appyard.orchestrator.engine.container import ContainerSpec, open_container
 from appyard.orchestrator.intake.find import find_apps
 from appyard.orchestrator.intake.source import Source, read_source
+from appyard.orchestrator.pipeline.explorers import Explorers
+from appyard.orchestrator.pipeline.stages import Evaluation
 from appyard.orchestrator.records.actions import ACTION
 from appyard.orchestrator.records.app import Overrides
 from appyard.orchestrator.records.run_folder import RunFolder
 from appyard.orchestrator.records.settings import load_settings
-from appyard.orchestrator.sandbox.journal import Journal
-from appyard.orchestrator.sandbox.pair import open_sandbox
+from appyard.orchestrator.sandbox.attempt_log import AttemptLog
 from appyard.orchestrator.sandbox.prepare import prepare as prepare_source
-from appyard.orchestrator.sandbox.yard import open_yard
+from appyard.orchestrator.sandbox.sandbox import open_sandbox
+from appyard.orchestrator.sandbox.worker_context import open_worker
 from appyard.stack_detectors import detect
 
 
 @pytest.fixture(scope="module")
-async def yard(anyio_backend):
-    async with open_yard(load_settings(audit=False)) as opened:
+async def worker(anyio_backend):
+    async with open_worker(load_settings(audit=False)) as opened:
         yield opened
 
 
 @pytest.fixture
-def prepare(yard, tmp_path):
-    """From a folder or a dict of files, and settings, to an app and a yard."""
+def prepare(worker, tmp_path):
+    """From a folder or a dict of files, and settings, to an app and a worker."""
     numbers = itertools.count()
 
     def prepare(files, settings):
@@ -41,8 +41,10 @@ def prepare(yard, tmp_path):
         with find_apps([folder]) as [app]:
             app = app.model_copy(update={"overrides": Overrides(**settings.pop("overrides", {}))})
         # A test of a build must run it.
-        changed = yard.settings.model_copy(update={"build_cache": tmp_path / "builds", **settings})
-        return app, replace(yard, settings=changed), tmp_path / f"run{next(numbers)}"
+        changed = worker.settings.model_copy(
+            update={"build_cache": tmp_path / "builds", **settings}
+        )
+        return app, replace(worker, settings=changed), tmp_path / f"run{next(numbers)}"
 
     return prepare
 
@@ -52,12 +54,12 @@ def evaluate(prepare):
     """Runs one app through the whole pipeline. With `script=None`, an explorer drives."""
 
     async def evaluate(files, script=(), **settings):
-        app, yard, out = prepare(files, settings)
-        folder = RunFolder.create(out, yard.settings).app(app.id)
+        app, worker, out = prepare(files, settings)
+        folder = RunFolder.create(out, worker.settings).app(app.id)
         actions = None if script is None else [ACTION.validate_python(a) for a in script]
-        explorers = Explorers.of(yard.settings, actions)
+        explorers = Explorers.of(worker.settings, actions)
         await explorers.check()
-        outcome = await Evaluation(yard, app, folder, Journal()).run(explorers)
+        outcome = await Evaluation(worker, app, folder, AttemptLog()).run(explorers)
         folder.write_record("result.json", outcome.result)
         return Evidence(folder)
 
@@ -68,17 +70,17 @@ def evaluate(prepare):
 def sandbox_of(prepare):
     @asynccontextmanager
     async def sandbox_of(files, mode="instrumented", **settings):
-        app, yard, _ = prepare(files, settings)
+        app, worker, _ = prepare(files, settings)
         source, plan = read_source(app), detect(app)
-        ready = await prepare_source(source, plan, yard.packages, Journal(), yard.settings)
-        async with open_sandbox(yard, ready, mode, Journal()) as sandbox:
+        ready = await prepare_source(source, plan, worker.packages, AttemptLog(), worker.settings)
+        async with open_sandbox(worker, ready, mode, AttemptLog()) as sandbox:
             yield sandbox
 
     return sandbox_of
 
 
 @pytest.fixture
-def own_browser(yard):
+def own_browser(worker):
     """A person's browser, which has a copy of `folder` at /tmp/disk, or else the host's network."""
 
     @asynccontextmanager
@@ -86,17 +88,17 @@ def own_browser(yard):
         files = (path for path in (folder.rglob("*") if folder else ()) if path.is_file())
         archive = Source({f"disk/{p.relative_to(folder)}": p.read_bytes() for p in files}).archive()
         unpack = f'head -c {len(archive)} | tar -xC /tmp && exec sh /opt/appyard/launch.sh "$@"'
-        image, network = await yard.images.ensure("browser"), "none" if folder else "host"
+        image, network = await worker.images.ensure("browser"), "none" if folder else "host"
 
         @asynccontextmanager
         async def start(arguments):
             command = ["sh", "-c", unpack, "sh", *arguments]
-            spec = ContainerSpec("own", image, command, yard.limits(), network=network)
-            async with open_container(yard.engine, spec) as container:
+            spec = ContainerSpec("own", image, command, worker.limits(), network=network)
+            async with open_container(worker.engine, spec) as container:
                 await container.send(archive)
                 yield container
 
-        async with yard.driver.launch(start, FloodGate()) as browser:
+        async with worker.driver.launch(start, FloodGate()) as browser:
             page, problems = await browser.new_page(**options), []
             page.on("pageerror", problems.append)
             page.on(

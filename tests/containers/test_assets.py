@@ -94,13 +94,13 @@ async def test_anything_else_fails_at_once_and_is_recorded(evaluate):
 
 class TestWithTheRegistryDown:
     @pytest.fixture
-    def yard(self, yard, tmp_path):
+    def worker(self, worker, tmp_path):
         with listener(lambda _: (503, {}, b"")) as registry:
 
             async def network():
                 return NetworkConfig({"registry": registry.url}, "", {})
 
-            yield replace(yard, packages=Packages(tmp_path / "cache", network))
+            yield replace(worker, packages=Packages(tmp_path / "cache", network))
 
     async def test_the_fault_is_ours(self, evaluate):
         result = (

@@ -7,7 +7,7 @@ from support import click
 
 from appyard.orchestrator.concurrency import gather
 from appyard.orchestrator.engine.network_config import network_config
-from appyard.orchestrator.sandbox.store import trim_store
+from appyard.orchestrator.sandbox.install import trim_store
 
 STAMP = "date +%N >> index.html"
 
@@ -48,21 +48,23 @@ async def test_a_damaged_build_is_ours_and_is_made_anew(evaluate, tmp_path):
 
 
 @pytest.fixture
-async def own_store(yard):
+async def own_store(worker):
     name = f"appyard-test-{secrets.token_hex(3)}"
     yield name
-    await yard.engine.call(lambda api: api.remove_volume(name))
+    await worker.engine.call(lambda api: api.remove_volume(name))
 
 
 async def test_the_store_evicts_the_oldest_and_never_what_is_in_use(
-    yard, evaluate, sandbox_of, own_store, monkeypatch
+    worker, evaluate, sandbox_of, own_store, monkeypatch
 ):
     def using(name):
         return built(1, f"test -s node_modules/{name}/data", dependencies={name: "1.0.0"})
 
     def trim_to(size):
-        settings = yard.settings.model_copy(update={"store_volume": own_store, "store_size": size})
-        return trim_store(yard.engine, yard.images, settings)
+        settings = worker.settings.model_copy(
+            update={"store_volume": own_store, "store_size": size}
+        )
+        return trim_store(worker.engine, worker.images, settings)
 
     async def is_fetched(name):
         packages.requests.clear()

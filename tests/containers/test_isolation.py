@@ -14,17 +14,17 @@ PAGE = {"index.html": "<h1>Hello</h1>"}
 CONNECT = "require('net').connect({}, '127.0.0.1').on('connect', () => process.exit(0))"
 
 
-async def members(yard):
+async def members(worker):
     """The inspected containers of this run, by role."""
 
     def inspect(api):
-        listed = api.containers(all=True, filters={"label": f"{RUN_LABEL}={yard.engine.run_id}"})
+        listed = api.containers(all=True, filters={"label": f"{RUN_LABEL}={worker.engine.run_id}"})
         return {c["Names"][0].split("-")[2]: api.inspect_container(c["Id"]) for c in listed}
 
-    return await yard.engine.call(inspect)
+    return await worker.engine.call(inspect)
 
 
-async def inside(yard, container, *command):
+async def inside(worker, container, *command):
     """Runs a command as the container's own user. Returns its exit code and output."""
 
     def run(api):
@@ -32,21 +32,21 @@ async def inside(yard, container, *command):
         output = api.exec_start(process).decode()
         return api.exec_inspect(process)["ExitCode"], output
 
-    return await yard.engine.call(run)
+    return await worker.engine.call(run)
 
 
-async def test_neither_container_reaches_a_listener_on_the_host(yard, sandbox_of):
+async def test_neither_container_reaches_a_listener_on_the_host(worker, sandbox_of):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.setblocking(False)
         port = listener.getsockname()[1]
         async with sandbox_of(PAGE) as sandbox:
-            pair = await members(yard)
+            pair = await members(worker)
             assert set(pair) == {"app", "browser"}
             for container in pair.values():
-                assert (await inside(yard, container, "node", "-e", CONNECT.format(3000)))[0] == 0
-                code, output = await inside(yard, container, "node", "-e", CONNECT.format(port))
+                assert (await inside(worker, container, "node", "-e", CONNECT.format(3000)))[0] == 0
+                code, output = await inside(worker, container, "node", "-e", CONNECT.format(port))
                 assert (code, "ECONNREFUSED" in output) == (1, True)
-                _, routes = await inside(yard, container, "tail", "-n+2", "/proc/net/route")
+                _, routes = await inside(worker, container, "tail", "-n+2", "/proc/net/route")
                 assert routes == ""
             fetch = f"fetch('http://127.0.0.1:{port}', {{mode: 'no-cors'}}).catch(e => e.name)"
             assert await sandbox.session.page.evaluate(fetch) == "TypeError"
@@ -54,23 +54,23 @@ async def test_neither_container_reaches_a_listener_on_the_host(yard, sandbox_of
             listener.accept()
 
 
-async def test_both_containers_are_unprivileged_and_limited(yard, sandbox_of):
+async def test_both_containers_are_unprivileged_and_limited(worker, sandbox_of):
     async with sandbox_of(PAGE, memory=700, cpus=0.9, processes=200):
-        for container in (await members(yard)).values():
-            _, status = await inside(yard, container, "cat", "/proc/1/status")
+        for container in (await members(worker)).values():
+            _, status = await inside(worker, container, "cat", "/proc/1/status")
             fields = dict(line.split(":\t", 1) for line in status.splitlines() if ":\t" in line)
             assert "0" not in fields["Uid"].split()
             assert (int(fields["CapBnd"], 16), fields["NoNewPrivs"]) == (0, "1")
-            assert "Read-only" in (await inside(yard, container, "touch", "/var/tmp/x"))[1]
+            assert "Read-only" in (await inside(worker, container, "touch", "/var/tmp/x"))[1]
             config = container["HostConfig"]
             limits = (config["Memory"], config["NanoCpus"], config["PidsLimit"])
             assert limits == (700 * 2**20, 900_000_000, 200)
             assert [mount for mount in container["Mounts"] if mount["Type"] == "bind"] == []
             # Only the app listens: there is no debugging port for it to find.
-            _, sockets = await inside(yard, container, "cat", "/proc/net/tcp", "/proc/net/tcp6")
+            _, sockets = await inside(worker, container, "cat", "/proc/net/tcp", "/proc/net/tcp6")
             listening = {row.split()[1] for row in sockets.splitlines() if row.split()[3] == "0A"}
             assert listening == {f"00000000:{3000:04X}"}
-    assert await members(yard) == {}
+    assert await members(worker) == {}
 
 
 async def test_the_limits_hold_when_tried(sandbox_of):
@@ -130,10 +130,10 @@ async def test_the_gateway_leads_in_and_to_a_named_target(sandbox_of):
         assert (await sandbox.server.run(f'node -e "{fetch}"')).output == "400000\n"
 
 
-async def test_a_member_shares_the_apps_localhost(yard, sandbox_of):
+async def test_a_member_shares_the_apps_localhost(worker, sandbox_of):
     fetch = "fetch('http://127.0.0.1:3000').then(r => r.text()).then(console.log)"
     spec = ContainerSpec(
-        "member", await yard.images.ensure("base"), ["node", "-e", fetch], yard.limits()
+        "member", await worker.images.ensure("base"), ["node", "-e", fetch], worker.limits()
     )
     async with sandbox_of(PAGE) as sandbox, sandbox.server.namespace.join(spec) as member:
         assert await member.receive() == b"<h1>Hello</h1>\n"

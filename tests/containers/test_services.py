@@ -90,8 +90,8 @@ async def test_nexts_server_code_is_covered(evaluate):
     assert all(files["app/api/recipes/route.ts"]["f"].values())
 
 
-async def test_a_compose_apps_own_dockerfile_is_opt_in_and_nothing_is_left(evaluate, yard):
-    base = await yard.images.ensure("python")
+async def test_a_compose_apps_own_dockerfile_is_opt_in_and_nothing_is_left(evaluate, worker):
+    base = await worker.images.ensure("python")
     files = {
         "docker-compose.yml": """services:
   web: {build: ./web, ports: ["4173:4173"]}
@@ -103,7 +103,9 @@ async def test_a_compose_apps_own_dockerfile_is_opt_in_and_nothing_is_left(evalu
     refused = (await evaluate(files)).result
     assert refused.status == "unsupported"
     assert "--dockerfiles" in refused.reason
-    images = await yard.engine.call(lambda api: {*api.images(quiet=True)})
+    images = await worker.engine.call(lambda api: {*api.images(quiet=True)})
     assert "from the image" in (await evaluate(files, dockerfiles=True)).last_dom
-    assert await yard.engine.call(lambda api: api.networks(filters={"label": "appyard.run"})) == []
-    assert await yard.engine.call(lambda api: {*api.images(quiet=True)}) == images
+    assert (
+        await worker.engine.call(lambda api: api.networks(filters={"label": "appyard.run"})) == []
+    )
+    assert await worker.engine.call(lambda api: {*api.images(quiet=True)}) == images

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from appyard.orchestrator.records.app import Plan
-from appyard.orchestrator.sandbox.commands import without_checks
+from appyard.orchestrator.sandbox.builder import without_checks
 from appyard.orchestrator.sandbox.install import blame
 from appyard.orchestrator.sandbox.locks import choose_lock
 from appyard.orchestrator.sandbox.needs import unmet_need

@@ -8,7 +8,7 @@ from support import invoke, write
 
 from appyard.orchestrator.generate.workspace.copying import is_plain
 from appyard.orchestrator.intake.find import find_apps
-from appyard.orchestrator.report.makers import pareto
+from appyard.orchestrator.report.generation_stats import pareto
 
 REPLY = "index.html\n```html\n<!doctype html><p>Hi</p>\n```\napp.js\n```js\nlet a\n```"
 

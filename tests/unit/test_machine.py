@@ -9,18 +9,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import write
 
-from appyard.orchestrator.batch.status import Pace
-from appyard.orchestrator.batch.waiting import wait_out
 from appyard.orchestrator.browser.floods import FloodGate
-from appyard.orchestrator.concurrency import task_group
+from appyard.orchestrator.concurrency import ConcurrencyLimits, task_group
 from appyard.orchestrator.host import room
 from appyard.orchestrator.host.cache import Cache
-from appyard.orchestrator.host.gates import Gates
 from appyard.orchestrator.host.scratch import scratch_folder, sweep_scratch
 from appyard.orchestrator.records.events import Event
 from appyard.orchestrator.records.faults import Stopped
 from appyard.orchestrator.records.settings import Settings
 from appyard.orchestrator.sandbox.capacity import Capacity
+from appyard.orchestrator.scheduler.executors.base import wait_out
+from appyard.orchestrator.scheduler.status import Pace
 
 GIB = 2**30
 V2 = {
@@ -66,7 +65,7 @@ def test_builds_fit_in_memory_and_there_is_always_one_of_each(cpus, gib):
 
 
 async def test_a_gate_lets_in_only_as_many_as_its_size():
-    gates, inside, most = Gates({"two": 2}), {"two": 0, "lock": 0}, {}
+    gates, inside, most = ConcurrencyLimits({"two": 2}), {"two": 0, "lock": 0}, {}
 
     async def visit(name):
         async with gates.hold(name):

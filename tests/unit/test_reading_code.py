@@ -4,7 +4,7 @@ import pytest
 
 from appyard.orchestrator.code import Code
 from appyard.orchestrator.explore.guided.keys import keys_in
-from appyard.orchestrator.findings.dead_controls import changes_nothing
+from appyard.orchestrator.pipeline.dead_controls import changes_nothing
 from appyard.orchestrator.records.coverage import CoverageMap
 from appyard.orchestrator.records.view import Handler
 

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 import anyio
 import click
 
-from ..batch.running import Run
 from ..records.faults import Stopped
 from ..records.settings import Settings
+from ..scheduler.run import PlannedRun
 from .progress import Progress
 from .signals import until_signal
 from .terminal import (
@@ -51,7 +51,7 @@ def batch_options(command: F) -> F:
     return command
 
 
-def carry_out(planned: Run, settings: Settings, *, as_json: bool) -> bool:
+def carry_out(planned: PlannedRun, settings: Settings, *, as_json: bool) -> bool:
     """Exits if it is cut short. Returns whether every app could be evaluated."""
     progress = Progress(as_json=as_json, names_stations=bool(settings.ray))
     with progress.live, redirect_stdout(sys.stderr):  # Ray prints its warnings.
@@ -68,9 +68,9 @@ def carry_out(planned: Run, settings: Settings, *, as_json: bool) -> bool:
     return statuses.keys() <= {"ok", "app_failed"}
 
 
-async def _run(planned: Run, settings: Settings, progress: Progress) -> Stopped | None:
+async def _run(planned: PlannedRun, settings: Settings, progress: Progress) -> Stopped | None:
     if settings.judge:  # A wrong key should fail now, and not after the exploring.
-        from ..batch.scoring import open_judge
+        from ..score.scoring import open_judge
 
         await open_judge(settings)
     try:

@@ -7,7 +7,7 @@ from ..engine.sweep import purge, sweep
 from ..host.cache import Cache
 from ..host.scratch import sweep_scratch
 from ..records.settings import load_settings
-from ..sandbox.yard import reach_engine
+from ..sandbox.worker_context import reach_engine
 from .terminal import say
 
 

@@ -8,13 +8,13 @@ from typing import Any
 import anyio
 import click
 
-from ..batch.replay import Recording
 from ..host.scratch import scratch_folder
-from ..live.hosting import Whereabouts, driven_by, open_run
+from ..live.hosting import AppLocator, driven_by, open_run
+from ..pipeline.replay import Recording
 from ..records.faults import InputError, Status
 from ..records.run_folder import RUN_FILE, RunFolder
 from ..records.settings import Settings, load_settings
-from ..sandbox.yard import open_yard
+from ..sandbox.worker_context import open_worker
 from .terminal import INTERRUPTED, layout_option, sandbox_options, say
 
 _PATH = click.Path(path_type=Path)
@@ -43,11 +43,11 @@ def debug(
 ) -> None:
     """Open one app's sandbox, with a prompt and a live view. Commands can be piped in."""
     settings = load_settings(**flags)
-    where, recording = Whereabouts([path], settings.layout, app_id), None
+    where, recording = AppLocator([path], settings.layout, app_id), None
     if (path / RUN_FILE).is_file():
         run = RunFolder(path)
         info, evidence = run.info(), run.finished_app(app_id)
-        where = Whereabouts([moved]) if moved else Whereabouts(info.paths, info.layout, app_id)
+        where = AppLocator([moved]) if moved else AppLocator(info.paths, info.layout, app_id)
         settings = evidence.inputs().restore(settings, evidence.result().services)
         if evidence.result().conditions:
             recording = Recording.of(evidence)
@@ -73,13 +73,13 @@ def debug(
 
 
 async def _debug(
-    where: Whereabouts, settings: Settings, recording: Recording | None, port: int | None
+    where: AppLocator, settings: Settings, recording: Recording | None, port: int | None
 ) -> Status | None:
     from ..live.debugger import Debugger  # Other commands shouldn't wait for these imports.
     from .prompt import Prompt
 
     prompt = Prompt(settings.home / "debug-history")
     with where.find() as app, open_run(where, app, settings) as run:
-        async with prompt.until_signal(), open_yard(settings, prompt.show) as yard:
-            return await Debugger(yard, where, run, prompt, recording, port).debug()
+        async with prompt.until_signal(), open_worker(settings, prompt.show) as worker:
+            return await Debugger(worker, where, run, prompt, recording, port).debug()
     return None

@@ -18,7 +18,7 @@ from .signals import until_signal
 from .terminal import INTERRUPTED, console, effort_option, json_option, say, service_option, text
 
 if TYPE_CHECKING:
-    from ..generate.shelf import Order
+    from ..generate.store import GenerationJob
 
 
 class _Progress:
@@ -28,19 +28,19 @@ class _Progress:
         self._out, self._total, self._as_json = out, total, as_json
         self._turns: dict[Path, int] = {}
 
-    def turn(self, order: "Order", number: int) -> None:
-        self._turns[order.place] = number
+    def turn(self, job: "GenerationJob", number: int) -> None:
+        self._turns[job.place] = number
         self._draw()
 
     def _draw(self) -> None:
         lines = [f"{place}: turn {number}" for place, number in self._turns.items()]
         self.live.update(text("\n".join([*lines, f"{self.made} of {self._total} apps"])))
 
-    def done(self, order: "Order", made: Generation | Fault) -> None:
-        row: dict[str, Any] = {"path": str(self._out / order.place)}
+    def done(self, job: "GenerationJob", made: Generation | Fault) -> None:
+        row: dict[str, Any] = {"path": str(self._out / job.place)}
         if isinstance(made, Fault):
             self.failed += 1
-            labels = {"model": order.model, "task": order.task.id, "sample": order.sample}
+            labels = {"model": job.model, "task": job.task.id, "sample": job.sample}
             row |= {**labels, "status": made.status, "reason": str(made)}
             line = f"not written, as {made}"
         else:
@@ -48,12 +48,12 @@ class _Progress:
             row |= {**made.model_dump(mode="json"), "status": "ok", "reason": None}
             cost = f", ${made.usage.cost:.2f}" if made.usage and made.usage.cost else ""
             line = f"{ENDINGS[made.ended]}; files {made.files}, turns {made.turns}{cost}"
-        self._turns.pop(order.place, None)
+        self._turns.pop(job.place, None)
         self._draw()
         if self._as_json:
             click.echo(orjson.dumps(row).decode())
         else:
-            console().print(text(f"{order.place}: {line}"))
+            console().print(text(f"{job.place}: {line}"))
 
 
 @click.command()
@@ -91,8 +91,8 @@ def generate(
     **flags: Any,
 ) -> None:
     """Have each model write an app for each task."""
-    from ..generate.orders import Orders, plan_orders  # The providers' libraries import slowly.
-    from ..generate.shelf import Shelf
+    from ..generate.jobs import GenerationRun, plan_jobs  # The providers' libraries import slowly.
+    from ..generate.store import GenerationStore
 
     settings = load_settings(**flags)
     assert settings.tasks
@@ -101,17 +101,19 @@ def generate(
     if unknown := [name for name in only if name not in tasks]:
         raise InputError(f"{settings.tasks} has no task {unknown[0]}")
     chosen = [task for name, task in tasks.items() if name in only or not only]
-    orders = plan_orders([*models, *more_models], chosen, samples, settings, one_shot=one_shot)
-    progress = _Progress(settings.out, len(orders), as_json=as_json)
-    filling = Orders(Shelf(settings.out), settings, one_shot, say, progress.done, progress.turn)
+    jobs = plan_jobs([*models, *more_models], chosen, samples, settings, one_shot=one_shot)
+    progress = _Progress(settings.out, len(jobs), as_json=as_json)
+    generation = GenerationRun(
+        GenerationStore(settings.out), settings, one_shot, say, progress.done, progress.turn
+    )
 
     async def main() -> None:
         async with until_signal(lambda: say("Stopping, and removing the containers.")):
-            await filling.fill(orders)
+            await generation.run(jobs)
 
     with progress.live:
         anyio.run(main)
-    say(f"{progress.made} of {len(orders)} apps are in {settings.out}")
-    if progress.made < len(orders):
+    say(f"{progress.made} of {len(jobs)} apps are in {settings.out}")
+    if progress.made < len(jobs):
         say("The same command writes the rest.")
-        sys.exit(1 if progress.made + progress.failed == len(orders) else INTERRUPTED)
+        sys.exit(1 if progress.made + progress.failed == len(jobs) else INTERRUPTED)

@@ -7,7 +7,7 @@ import click
 
 from ..engine.images import Images, image_names
 from ..records.settings import load_settings
-from ..sandbox.yard import reach_engine
+from ..sandbox.worker_context import reach_engine
 from .terminal import console, say, table
 
 

@@ -7,7 +7,7 @@ import anyio
 import click
 
 from ..intake.tasks import read_tasks, task_for
-from ..live.hosting import Whereabouts, driven_by, open_run
+from ..live.hosting import AppLocator, driven_by, open_run
 from ..records.faults import InputError
 from ..records.settings import Settings, load_settings
 from ..records.task import Task
@@ -41,38 +41,38 @@ def mcp(
     if workspace:
         anyio.run(_write, path or settings.out or Path("generated"), app_id, name, settings)
     elif path:
-        anyio.run(_explore, Whereabouts([path], settings.layout, app_id), settings, show_source)
+        anyio.run(_explore, AppLocator([path], settings.layout, app_id), settings, show_source)
     else:
         raise click.UsageError("Give an APP, or --workspace.")
 
 
-async def _explore(where: Whereabouts, settings: Settings, show_source: bool) -> None:
-    from ..live.mcp_server import Examiner  # The SDK is slow to import.
+async def _explore(where: AppLocator, settings: Settings, show_source: bool) -> None:
+    from ..live.mcp_server import ExplorerMcpServer  # The SDK is slow to import.
     from ..live.stdio import serve
 
     settings = driven_by("mcp-with-source" if show_source else "mcp", settings)
     with where.find() as app, open_run(where, app, settings) as run:
         say(f"The evidence goes to {run.folder.path}")
         async with until_signal(lambda: None):
-            await serve(Examiner(app, run, say, shows_source=show_source), stdin_lines())
+            await serve(ExplorerMcpServer(app, run, say, shows_source=show_source), stdin_lines())
 
 
 async def _write(out: Path, task_id: str | None, name: str, settings: Settings) -> None:
-    from ..generate.making import Making
-    from ..generate.orders import plan_orders
-    from ..generate.shelf import Shelf
-    from ..live.mcp_workspace import Workbench
+    from ..generate.generator import Generator
+    from ..generate.jobs import plan_jobs
+    from ..generate.store import GenerationStore
+    from ..live.mcp_workspace import CoderMcpServer
     from ..live.stdio import serve
 
-    shelf = Shelf(out)
-    [order] = plan_orders([name], [_task(task_id, settings)], None, settings, one_shot=False)
-    if shelf.finished(order):
-        raise InputError(f"{out / order.place} is written already; move it, or give another --name")
-    with shelf.claim():
-        say(f"The app goes to {out / order.place}")
-        bench = Workbench(Making(order, shelf, settings), say, has_spec=bool(settings.tasks))
+    store = GenerationStore(out)
+    [job] = plan_jobs([name], [_task(task_id, settings)], None, settings, one_shot=False)
+    if store.finished(job):
+        raise InputError(f"{out / job.place} is written already; move it, or give another --name")
+    with store.claim():
+        say(f"The app goes to {out / job.place}")
+        server = CoderMcpServer(Generator(job, store, settings), say, has_spec=bool(settings.tasks))
         async with until_signal(lambda: None):
-            await serve(bench, stdin_lines())
+            await serve(server, stdin_lines())
 
 
 def _task(task_id: str | None, settings: Settings) -> Task:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from ..batch.merge import merge as merge_runs
 from ..records.run_folder import RunFolder
 from ..records.text import counted
+from ..scheduler.merge import merge as merge_runs
 from .report import renew_report
 from .terminal import say
 

@@ -10,9 +10,9 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from ..batch.status import Pace
 from ..records.events import Event
 from ..records.result import Result
+from ..scheduler.status import Pace
 from .summary import Summary
 from .terminal import STATUS_STYLES, console, text
 

@@ -7,10 +7,10 @@ import anyio
 import click
 
 from ...stack_detectors import detect
-from ..batch.replay import Recording
-from ..batch.replay import replay as replay_recording
 from ..intake.find import find_apps
 from ..intake.source import read_source
+from ..pipeline.replay import Recording
+from ..pipeline.replay import replay as replay_recording
 from ..records.app import App
 from ..records.base import Record
 from ..records.faults import InputError
@@ -18,9 +18,9 @@ from ..records.result import Difference, Mode
 from ..records.run_folder import RunFolder
 from ..records.settings import Settings, load_settings
 from ..records.text import counted, printable
-from ..sandbox.journal import Journal
+from ..sandbox.attempt_log import AttemptLog
 from ..sandbox.prepare import prepare
-from ..sandbox.yard import open_yard
+from ..sandbox.worker_context import open_worker
 from .terminal import json_option, say
 
 
@@ -65,7 +65,7 @@ def replay(run: Path, app_id: str, moved: Path | None, plain: bool, as_json: boo
 async def _replay(
     app: App, mode: Mode, recording: Recording, settings: Settings
 ) -> Difference | None:
-    async with open_yard(settings, say) as yard:
+    async with open_worker(settings, say) as worker:
         source, plan = read_source(app), detect(app)
-        ready = await prepare(source, plan, yard.packages, Journal(), settings)
-        return await replay_recording(yard, ready, mode, recording)
+        ready = await prepare(source, plan, worker.packages, AttemptLog(), settings)
+        return await replay_recording(worker, ready, mode, recording)

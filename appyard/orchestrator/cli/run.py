@@ -7,10 +7,10 @@ from typing import Any, get_args
 
 import click
 
-from ..batch.running import plan_run
 from ..intake.find import find_apps
 from ..records.faults import InputError
 from ..records.settings import ExplorerName, load_settings
+from ..scheduler.run import plan_run
 from .batches import batch_options, carry_out
 from .leaderboard import print_board_of
 from .report import renew_report
@@ -44,7 +44,7 @@ def run(paths: Sequence[str], as_json: bool, **flags: Any) -> None:
         planned = plan_run(places, apps, settings)
         is_whole = carry_out(planned, settings, as_json=as_json)
     if settings.judge:
-        from ..batch.scoring import Scoring
+        from ..score.scoring import Scoring
 
         is_whole &= judge_run(Scoring(planned.folder, {}), settings, as_json=False)
         print_board_of(planned.folder, as_json=as_json)

@@ -19,8 +19,8 @@ from .signals import until_signal
 from .terminal import INTERRUPTED, effort_option, json_option, say
 
 if TYPE_CHECKING:
-    from ..batch.scoring import Scoring
     from ..score.judging import Judge
+    from ..score.scoring import Scoring
 
 
 @click.command()
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 @json_option
 def score(run: Path, dry_run: bool, as_json: bool, **flags: Any) -> None:
     """Judge each app of a run from its evidence. Running it again goes on where it stopped."""
-    from ..batch.scoring import Scoring  # The providers' libraries are slow to import.
+    from ..score.scoring import Scoring  # The providers' libraries are slow to import.
 
     settings = load_settings(**flags)
     scoring = Scoring(RunFolder(run), read_tasks(settings.tasks) if settings.tasks else {})
@@ -52,7 +52,7 @@ def score(run: Path, dry_run: bool, as_json: bool, **flags: Any) -> None:
 
 def judge_run(scoring: "Scoring", settings: Settings, *, as_json: bool) -> bool:
     """Says whether every app that ran was scored. Exits if it is interrupted."""
-    from ..batch.scoring import open_judge
+    from ..score.scoring import open_judge
 
     async def main() -> bool | None:
         async with until_signal(lambda: say("Interrupted. `appyard score` goes on from here.")):

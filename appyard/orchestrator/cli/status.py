@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from ..batch.status import read_status
 from ..records.run_folder import RunFolder
+from ..scheduler.status import read_status
 from .progress import pace_in_words
 from .terminal import STATUS_STYLES, console, json_option, table, text
 

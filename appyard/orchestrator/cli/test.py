@@ -7,11 +7,11 @@ from typing import Any
 
 import click
 
-from ..batch.running import plan_run
-from ..batch.testing import for_testing, with_workflows
 from ..intake.find import find_apps
 from ..intake.workflows import read_workflows
 from ..records.settings import load_settings
+from ..scheduler.run import plan_run
+from ..scheduler.testing import for_testing, with_workflows
 from .batches import batch_options, carry_out
 from .leaderboard import print_board_of
 from .report import renew_report

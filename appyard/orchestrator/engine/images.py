@@ -15,7 +15,7 @@ import anyio
 import docker
 from docker.errors import APIError
 
-from ..host.gates import Gates, Hold
+from ..concurrency import ConcurrencyLimits, Hold
 from ..records.faults import HarnessFault
 from ..records.settings import Settings
 from .bootstrap import NODE_MAJOR, bootstrap, can_bootstrap
@@ -65,7 +65,7 @@ class Images:
         self._engine = engine
         self._settings = settings
         self._say = say
-        self._hold = hold or Gates({}).hold
+        self._hold = hold or ConcurrencyLimits({}).hold
         self._ready: set[str] = set()
         self._failed: dict[str, tuple[float, HarnessFault]] = {}
 
@@ -118,7 +118,7 @@ class Images:
                     cure = f"set base_image to a Debian image with Node {NODE_MAJOR}"
                     cause = f"{source} could not be pulled ({error.explanation}); {cure}"
                     raise HarnessFault("images", cause) from error
-        self._say("Making Debian with Node from this machine's package sources.")
+        self._say("Generator Debian with Node from this machine's package sources.")
         bootstrap(api, tag)
 
     def _build(self, api: docker.APIClient, name: str, parents: dict[str, str]) -> None:

@@ -1,4 +1,4 @@
-"""Making apps of models' replies, one alone or a row each."""
+"""Generator apps of models' replies, one alone or a row each."""
 
 import tempfile
 from pathlib import Path

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Protocol
 
+from ..explore.visit import Visit
 from ..records.faults import InputError
 from ..records.files import write_atomically
 from ..records.settings import Settings
-from ..sandbox.journal import Journal
+from ..sandbox.attempt_log import AttemptLog
 from ..sandbox.server import Server
 from ..states.outline import outline
 from ..states.pictures import as_png
-from ..visit.visit import Visit
 from .describing import coverage_line, error_lines, step_lines, unrun_functions
 from .hosting import explore_further
 from .words import ARGUMENTS, read_action, unknown, usage
@@ -62,7 +62,7 @@ class Commands:
 
     terminal: Terminal
     settings: Settings
-    journal: Journal
+    log: AttemptLog
     server: Server | None = None
     visit: Visit | None = None
     ending: Literal["quit", "rebuild"] | None = None
@@ -90,7 +90,7 @@ class Commands:
             controls = self.visit.turn.view.controls
             return [c.ref if c.frame or " " in c.selector else c.selector for c in controls]
         fixed = {
-            "logs": [*self.journal.logs, "server", "console"],
+            "logs": [*self.log.outputs, "server", "console"],
             "dom": ["full"],
             "uncovered": ["lines"],
         }
@@ -145,13 +145,13 @@ class Commands:
 
     async def _network(self, _: str) -> None:
         outside = ("stand_in", "live_asset", "blocked")
-        notes = [f"{a.kind}: {a.detail}" for a in self.journal.adjustments if a.kind in outside]
+        notes = [f"{a.kind}: {a.detail}" for a in self.log.adjustments if a.kind in outside]
         self.terminal.show(*self._live.sandbox.session.listener.request_log, *notes)
 
     async def _logs(self, wanted: str) -> None:
-        logs = dict(self.journal.logs)
+        logs = dict(self.log.outputs)
         if self.server:
-            logs["server"] = await self.server.log()
+            logs["server"] = await self.server.output()
         if self.visit:
             logs["console"] = "\n".join(self.visit.sandbox.session.listener.console_log)
         chosen = {name: text for name, text in logs.items() if text and name.startswith(wanted)}

@@ -6,18 +6,18 @@ from functools import partial
 
 import anyio
 
-from ..batch.replay import Recording, compare, patience_for
-from ..batch.running import Run
+from ..explore.visit import Visit
+from ..pipeline.replay import Recording, compare, patience_for
 from ..records.faults import Fault, InputError, Status
 from ..records.trace import Step
+from ..sandbox.attempt_log import AttemptLog
 from ..sandbox.deployment import Deployment
-from ..sandbox.journal import Journal
 from ..sandbox.server import Server
-from ..sandbox.yard import Yard
-from ..visit.visit import Visit
+from ..sandbox.worker_context import WorkerContext
+from ..scheduler.run import PlannedRun
 from .commands import Commands, Terminal
 from .describing import step_lines
-from .hosting import Whereabouts, open_visit
+from .hosting import AppLocator, open_visit
 from .publishing import publish
 from .viewer import open_viewer
 
@@ -29,9 +29,9 @@ _OUTSIDE = (
 
 @dataclass
 class Debugger:
-    yard: Yard
-    where: Whereabouts
-    run: Run
+    worker: WorkerContext
+    where: AppLocator
+    run: PlannedRun
     terminal: Terminal
     recording: Recording | None = None
     """Replayed whole on each new sandbox."""
@@ -61,8 +61,8 @@ class Debugger:
         self.terminal.show(*step_lines(step))
 
     async def _one_build(self, published: int | None) -> tuple[Status, str | None]:
-        journal = Journal(self.terminal.stage)
-        commands = Commands(self.terminal, self.yard.settings, journal)
+        log = AttemptLog(self.terminal.stage)
+        commands = Commands(self.terminal, self.worker.settings, log)
 
         async def on_failure(server: Server, fault: Fault) -> None:
             self.terminal.show(
@@ -75,7 +75,7 @@ class Debugger:
         cuts = self.recording.trace[0].cuts if self.recording else ()
         try:
             with self.where.find() as app:
-                async with open_visit(self.yard, app, self.run, journal, cuts, on_failure) as visit:
+                async with open_visit(self.worker, app, self.run, log, cuts, on_failure) as visit:
                     await self._replay(visit)
                     self.visit = commands.visit = visit
                     commands.server = visit.sandbox.server

@@ -7,11 +7,10 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ..batch.explorers import Explorers
-from ..batch.ledger import content_of
-from ..batch.pipeline import Evaluation
-from ..batch.running import Run, plan_run
+from ..explore.visit import Visit
 from ..intake.find import find_apps
+from ..pipeline.explorers import Explorers
+from ..pipeline.stages import Evaluation
 from ..records.app import App
 from ..records.faults import Fault, InputError
 from ..records.inputs import differences
@@ -19,16 +18,17 @@ from ..records.result import Exploration
 from ..records.run_folder import RUN_FILE
 from ..records.settings import Settings
 from ..records.trace import Step
-from ..sandbox.journal import Journal
-from ..sandbox.pair import OnFailure
-from ..sandbox.yard import Yard
-from ..visit.visit import Visit
+from ..sandbox.attempt_log import AttemptLog
+from ..sandbox.sandbox import OnFailure
+from ..sandbox.worker_context import WorkerContext
+from ..scheduler.result_store import content_of
+from ..scheduler.run import PlannedRun, plan_run
 
 _A_DAY = 24 * 3600
 
 
 @dataclass(frozen=True)
-class Whereabouts:
+class AppLocator:
     """Where to find one app. It is looked for anew each time, so edits are seen."""
 
     paths: Sequence[Path]
@@ -56,7 +56,7 @@ def driven_by(driver: str, settings: Settings) -> Settings:
 
 
 @contextmanager
-def open_run(where: Whereabouts, app: App, settings: Settings) -> Iterator[Run]:
+def open_run(where: AppLocator, app: App, settings: Settings) -> Iterator[PlannedRun]:
     """Apps that are driven alike may share a folder, one after another."""
     run = plan_run(where.paths, [app], settings)
     if (run.folder.path / RUN_FILE).exists() and (
@@ -74,16 +74,16 @@ def open_run(where: Whereabouts, app: App, settings: Settings) -> Iterator[Run]:
 
 @asynccontextmanager
 async def open_visit(
-    yard: Yard,
+    worker: WorkerContext,
     app: App,
-    run: Run,
-    journal: Journal,
+    run: PlannedRun,
+    log: AttemptLog,
     cuts: Sequence[int] = (),
     on_failure: OnFailure | None = None,
 ) -> AsyncIterator[Visit]:
     """The result is recorded however the block ends. The audit runs only if it ends normally."""
     draft, content = run.folder.draft(), content_of(app)
-    evaluation = Evaluation(yard, app, draft, journal)
+    evaluation = Evaluation(worker, app, draft, log)
     visit = fault = None
     try:
         async with evaluation.visit(cuts, on_failure) as visit:
@@ -96,7 +96,7 @@ async def open_visit(
         if visit or fault:
             if app.id in run.folder.app_ids():
                 run.folder.set_aside(app.id, datetime.now(UTC))
-            run.ledger.commit(draft, app, content, evaluation.conclude(fault).result)
+            run.store.commit(draft, app, content, evaluation.conclude(fault).result)
 
 
 async def explore_further(

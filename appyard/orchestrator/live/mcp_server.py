@@ -7,17 +7,17 @@ from typing import Any
 import anyio
 from mcp import types
 
-from ..batch.running import Run
 from ..engine.provision import Say
+from ..explore.observation_format import changes, fit, report
 from ..explore.references import ACT_DESCRIPTION, ACT_SCHEMA, resolve
-from ..explore.telling import changes, fit, report
+from ..explore.visit import Visit
 from ..records.app import App
 from ..records.faults import AppyardError, InputError
 from ..records.result import Exploration
-from ..sandbox.journal import Journal
-from ..sandbox.yard import open_yard
+from ..sandbox.attempt_log import AttemptLog
+from ..sandbox.worker_context import open_worker
+from ..scheduler.run import PlannedRun
 from ..states.outline import outline
-from ..visit.visit import Visit
 from .describing import coverage_line
 from .hosting import open_visit
 
@@ -51,14 +51,14 @@ SOURCE_TOOLS = [
 ]
 
 
-class Examiner:
-    def __init__(self, app: App, run: Run, say: Say, *, shows_source: bool) -> None:
+class ExplorerMcpServer:
+    def __init__(self, app: App, run: PlannedRun, say: Say, *, shows_source: bool) -> None:
         self.tools = TOOLS + (SOURCE_TOOLS if shows_source else [])
         self.instructions = Path(__file__).with_name("mcp_instructions.md").read_text()
         self._app = app
         self._run = run
         self._say = say
-        self._settings = run.ledger.assignment.settings
+        self._settings = run.store.assignment.settings
         self._visit: Visit | None = None
         self._failure: AppyardError | None = None
         self._outline: list[str] = []
@@ -69,8 +69,8 @@ class Examiner:
     async def host(self) -> None:
         try:
             async with (
-                open_yard(self._settings, self._say) as yard,
-                open_visit(yard, self._app, self._run, Journal()) as self._visit,
+                open_worker(self._settings, self._say) as worker,
+                open_visit(worker, self._app, self._run, AttemptLog()) as self._visit,
             ):
                 self._opened.set()
                 await self._finishing.wait()

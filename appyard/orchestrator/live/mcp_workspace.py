@@ -6,7 +6,7 @@ import anyio
 from mcp import types
 
 from ..engine.provision import Say
-from ..generate.making import Making
+from ..generate.generator import Generator
 from ..generate.outside_tools import OutsideTools
 from ..generate.prompts import instructions
 from ..generate.toolbox import Toolbox
@@ -14,16 +14,16 @@ from ..generate.tools import own_tools
 from ..records.faults import AppyardError
 from ..records.generation import ENDINGS, Ending
 from ..records.service import SAVED_SCHEMAS
-from ..sandbox.yard import open_yard
+from ..sandbox.worker_context import open_worker
 
 _TO_SAVE = 120
 
 
-class Workbench:
+class CoderMcpServer:
     """Each call is one turn."""
 
-    def __init__(self, making: Making, say: Say, *, has_spec: bool) -> None:
-        services = making.backing.services
+    def __init__(self, generator: Generator, say: Say, *, has_spec: bool) -> None:
+        services = generator.service_config.services
         has_database = any(s.name in SAVED_SCHEMAS and not s.relay for s in services)
         self.tools = [
             types.Tool(
@@ -31,9 +31,9 @@ class Workbench:
             )
             for t in own_tools(has_database=has_database)
         ]
-        self.instructions = instructions(making.backing, one_shot=False)
-        self.instructions += f"\n\nThe spec:\n{making.order.task.requirement}" if has_spec else ""
-        self._making = making
+        self.instructions = instructions(generator.service_config, one_shot=False)
+        self.instructions += f"\n\nThe spec:\n{generator.job.task.requirement}" if has_spec else ""
+        self._generator = generator
         self._say = say
         self._toolbox: Toolbox | None = None
         self._why_not = "the workspace has ended"
@@ -41,11 +41,11 @@ class Workbench:
         self._turns = anyio.Lock()
 
     async def host(self) -> None:
-        making = self._making
+        generator = self._generator
         try:
             async with (
-                open_yard(making.settings, self._say) as yard,
-                making.toolbox(yard, OutsideTools()) as toolbox,
+                open_worker(generator.settings, self._say) as worker,
+                generator.toolbox(worker, OutsideTools()) as toolbox,
             ):
                 await self._keep_open(toolbox)
         except AppyardError as error:
@@ -57,21 +57,21 @@ class Workbench:
 
     async def _keep_open(self, toolbox: Toolbox) -> None:
         """The app is saved when the client leaves, too, unless it did nothing."""
-        making = self._making
+        generator = self._generator
         ended: Ending = "stopped"
         self._toolbox = toolbox
         self._opened.set()
         try:
-            with anyio.move_on_after(making.settings.generation_time):
+            with anyio.move_on_after(generator.settings.generation_time):
                 await self._ending.wait()
             ended = "turns" if self._ending.is_set() else "time"
         except anyio.get_cancelled_exc_class():
             pass  # The next wait is cancelled again.
         self._toolbox = None
-        if making.trajectory.turns:
+        if generator.trajectory.turns:
             ended = ended if toolbox.summary is None else "finished"
             with anyio.move_on_after(_TO_SAVE, shield=True):
-                made = making.conclude(ended, await toolbox.workspace.wind_up(), toolbox, None)
+                made = generator.conclude(ended, await toolbox.workspace.wind_up(), toolbox, None)
                 self._why_not = f"the app is saved, as its agent {ENDINGS[made.ended]}"
 
     async def call(self, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
@@ -83,8 +83,8 @@ class Workbench:
                 use = await toolbox.use(name, arguments)
             except AppyardError as error:
                 return _answer(str(error), failed=True)
-            turn = self._making.trajectory.add("", [use]).turn
-            if toolbox.summary is not None or turn >= self._making.settings.generation_turns:
+            turn = self._generator.trajectory.add("", [use]).turn
+            if toolbox.summary is not None or turn >= self._generator.settings.generation_turns:
                 self._ending.set()
                 await self._closed.wait()
                 return _answer(f"{use.output}\n[{self._why_not}]", failed=use.failed)

@@ -20,7 +20,7 @@ from pydantic_ai.exceptions import (
 from pydantic_ai.models import Model, ModelRequestParameters, infer_model
 from pydantic_ai.settings import ModelSettings
 
-from ..host.gates import MODEL, Gates, Hold
+from ..concurrency import MODEL, ConcurrencyLimits, Hold
 from ..records.faults import InputError, ModelOutage
 from ..records.result import Usage
 from ..records.settings import Settings
@@ -85,7 +85,7 @@ class Models:
         if settings.reasoning_effort:
             is_off = settings.reasoning_effort == "none"
             self.options["thinking"] = False if is_off else settings.reasoning_effort
-        self._hold = hold or Gates({MODEL: settings.model_calls}).hold
+        self._hold = hold or ConcurrencyLimits({MODEL: settings.model_calls}).hold
         self._models = {name: _connect(name) for name in names}
 
     def caller(self, name: str) -> "Caller":

@@ -42,7 +42,7 @@ class Event(Record):
     pid: int | None = None
 
 
-Tell = Callable[[Event], None]
+EventSink = Callable[[Event], None]
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from ..records.run_folder import RunFolder
 from ..records.score import COMPONENTS
 from . import overview
 from .app_page import write_app
-from .makers import makers, pareto
+from .generation_stats import generation_stats, pareto
 from .pages import ASSETS, task_page, write_page
 from .rows import Row
 
@@ -115,7 +115,7 @@ def _write_overviews(run: RunFolder, report: Path, rows: list[Row], unreadable: 
             report / task_page(name), "task.html", run=run.name, name=name, task=task, rows=members
         )
     planned = (event.apps for event in run.events.read() if event.event == "run_started")
-    info, writers = run.info(), makers(rows)
+    info, writers = run.info(), generation_stats(rows)
     in_dollars = all(maker.cost is not None for maker in writers)
     costs = {maker.model: maker.cost if in_dollars else maker.tokens for maker in writers}
     totals = {s.model: s.total for ranking in rankings[:1] for s in ranking.board.standings}
@@ -129,7 +129,7 @@ def _write_overviews(run: RunFolder, report: Path, rows: list[Row], unreadable: 
         problems=problems,
         rankings=rankings,
         components=COMPONENTS,
-        makers=writers,
+        generation_stats=writers,
         points=pareto(costs, totals),
         in_dollars=in_dollars,
         coverage=overview.median_coverage(rows),

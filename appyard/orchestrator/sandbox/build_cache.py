@@ -21,7 +21,7 @@ class Build(Record):
 
     coverage_map: CoverageMap | None
     adjustments: list[Adjustment]
-    logs: dict[str, str]
+    outputs: dict[str, str]
     state: JsonValue = None
     """The supervisor's, and of no meaning here."""
 

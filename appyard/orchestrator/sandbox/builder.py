@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 import anyio
 from pydantic import JsonValue, TypeAdapter
 
+from ..concurrency import BUILD
 from ..host.cache import Cache
-from ..host.gates import BUILD
 from ..host.room import MIB
 from ..records.base import Record
 from ..records.coverage import CoverageMap
@@ -18,14 +18,13 @@ from ..records.faults import AppFault, Unsupported
 from ..records.inputs import digest
 from ..records.result import Adjustment, Mode
 from ..records.text import decode
+from .attempt_log import AttemptLog
 from .build_cache import Build, CachedBuild
-from .commands import without_checks
 from .exits import check_exit, check_health
 from .install import Installed, InstallScript
-from .journal import Journal
 from .prepare import Prepared
 from .supervisor import EXIT, Exit, Refused, Supervisor
-from .yard import Yard
+from .worker_context import WorkerContext
 
 _SCRIPT_TIMEOUT = 60
 _FILLS_DATABASE = re.compile(r"migrat|push|seed|\bdb\b")
@@ -43,15 +42,15 @@ _MAP = TypeAdapter(CoverageMap)
 
 @dataclass
 class Builder:
-    yard: Yard
+    worker: WorkerContext
     supervisor: Supervisor
-    journal: Journal
+    log: AttemptLog
     app: Prepared
     mode: Mode
     installed: Installed | None
     member: str | None = None
     """Its name in the compose file."""
-    _notes: Journal = field(default_factory=Journal)
+    _notes: AttemptLog = field(default_factory=AttemptLog)
     """The adjustments and logs of the build itself, which are cached with it."""
 
     def log_name(self, name: str) -> str:
@@ -61,33 +60,35 @@ class Builder:
     async def build(self) -> CoverageMap | None:
         """Raises a `Fault` that names the stage that failed."""
         command, options = self._options()
-        cpus = math.ceil(min(self.yard.settings.cpus, self.yard.engine.facts.cpus))
+        cpus = math.ceil(min(self.worker.settings.cpus, self.worker.engine.facts.cpus))
         try:
-            with self.journal.stage("start"):
+            with self.log.stage("start"):
                 await self.supervisor.call("configure", b"", **options, cpus=cpus)
             if not self.installed:
                 return await self._from_source(command)
             cached = await self._cached(self.installed, options)
-            with self.journal.stage("restore"):
+            with self.log.stage("restore"):
                 earlier = await cached.restore(self.supervisor)
             if earlier:
-                self._notes = Journal(adjustments=earlier.adjustments, logs=earlier.logs)
+                self._notes = AttemptLog(adjustments=earlier.adjustments, outputs=earlier.outputs)
                 return earlier.coverage_map
-            async with self.journal.queue(self.yard.hold, BUILD):
+            async with self.log.queue(self.worker.hold, BUILD):
                 coverage_map = await self._from_source(command)
             notes = self._notes
-            done = Build(coverage_map=coverage_map, adjustments=notes.adjustments, logs=notes.logs)
+            done = Build(
+                coverage_map=coverage_map, adjustments=notes.adjustments, outputs=notes.outputs
+            )
             # The next sandbox's database would lack what this build put there.
             has_filled_database = _FILLS_DATABASE.search(command or "")
             if not (notes.ran_short or has_filled_database):
-                with self.journal.stage("build"):
+                with self.log.stage("build"):
                     await cached.save(self.supervisor, done)
             return coverage_map
         finally:
-            self.journal.take_over(self._notes)
+            self.log.take_over(self._notes)
 
     def _options(self) -> tuple[str | None, dict[str, JsonValue]]:
-        plan, strict = self.app.plan, self.yard.settings.strict_build
+        plan, strict = self.app.plan, self.worker.settings.strict_build
         # Counters never pass a type check, so checks can be kept only in the plain build.
         keeps_checks = strict and self.mode == "black_box"
         command = plan.build
@@ -96,7 +97,7 @@ class Builder:
             command, checks = without_checks(command, compiler_emits=emits)
             for check in checks:
                 detail = f"the build went on without the verdict of `{check}`"
-                self.journal.adjust("checks_skipped", detail)
+                self.log.adjust("checks_skipped", detail)
         return command, {
             **plan.model_dump(include={"root", "entry", "start", "port", "proxies"}),
             "build": command,
@@ -107,28 +108,28 @@ class Builder:
         }
 
     async def _cached(self, installed: Installed, options: dict[str, JsonValue]) -> CachedBuild:
-        settings = self.yard.settings
+        settings = self.worker.settings
         source = await anyio.to_thread.run_sync(self.app.source.digest)
-        image = self.yard.images.tag(self.app.plan.stack)
+        image = self.worker.images.tag(self.app.plan.stack)
         key = digest([image, installed.id, source, self.mode, options])
         return CachedBuild(Cache(settings.build_cache_folder), key, settings.build_cache_size * MIB)
 
     async def _from_source(self, command: str | None) -> CoverageMap | None:
-        with self.journal.stage("start"):
+        with self.log.stage("start"):
             archive = await anyio.to_thread.run_sync(self.app.source.archive)
             for start in [*range(0, len(archive), MIB), len(archive)]:
                 await self.supervisor.call("unpack", archive[start : start + MIB])
         if self.installed:
-            with self.journal.stage("install"):
+            with self.log.stage("install"):
                 for script in [*self.installed.scripts, *self._own_install_scripts()]:
                     await self._run_install_script(script)
         if self.mode == "instrumented":
-            with self.journal.stage("instrument"):
-                seconds = self.yard.settings.build_timeout
+            with self.log.stage("instrument"):
+                seconds = self.worker.settings.build_timeout
                 ended = await self.supervisor.ask(EXIT, "instrument", timeout=seconds)
-                self._notes.log("instrument", ended.output)
+                self._notes.add_output("instrument", ended.output)
                 self._check("instrument", "instrumenting", ended)
-        with self.journal.stage("build"):
+        with self.log.stage("build"):
             await self._run_build(command)
             if self.mode == "black_box":
                 return None
@@ -152,21 +153,21 @@ class Builder:
         ended = await self.supervisor.ask(
             EXIT, "run", command=script.command, cwd=script.cwd, timeout=_SCRIPT_TIMEOUT
         )
-        self._notes.log("install", f"$ cd {script.cwd} && {script.command}\n{ended.output}")
+        self._notes.add_output("install", f"$ cd {script.cwd} && {script.command}\n{ended.output}")
         self._notes.ran_short |= ended.timed_out or ended.limit is not None
         if ended.code:
             package = script.cwd.rpartition("node_modules/")[2]
             self._notes.adjust("install", f"went on after the install script of {package} failed")
 
     async def _run_build(self, command: str | None) -> None:
-        settings, what = self.yard.settings, f"`{command}`"
+        settings, what = self.worker.settings, f"`{command}`"
         built = await self.supervisor.ask(
             _BUILT, "build", timeout=settings.build_timeout, idle=settings.idle_timeout
         )
         for adjustment in built.adjustments:
             self._notes.adjust(adjustment.kind, adjustment.detail)
         if built.exit:
-            self._notes.log(self.log_name("build"), f"$ {command}\n{built.exit.output}")
+            self._notes.add_output(self.log_name("build"), f"$ {command}\n{built.exit.output}")
             try:
                 self._check("build", what, built.exit)
             except AppFault as fault:
@@ -182,4 +183,27 @@ class Builder:
             raise Unsupported("build", f"{what} wrote no page; a manifest can give a start command")
 
     def _check(self, stage: str, what: str, ended: Exit) -> None:
-        check_exit(stage, what, ended, "build_timeout", self.yard.settings, self._notes)
+        check_exit(stage, what, ended, "build_timeout", self.worker.settings, self._notes)
+
+
+_CHECK = re.compile(
+    r"(npx )?((vue-)?tsc|tsgo|astro check|svelte-check|next lint|eslint|prettier --check"
+    r"|vitest|jest|biome (check|lint)|oxlint)( [^;|()]*)?"
+)
+
+
+def without_checks(command: str, *, compiler_emits: bool = False) -> tuple[str, list[str]]:
+    """The command, and the steps taken out.
+
+    A dev server runs an app whatever its types say, so its author may never have seen them fail.
+    Where tsc writes the JavaScript that runs, it stays, and its complaints are ignored.
+    """
+    kept, checks = [], []
+    for step in (step.strip() for step in command.split("&&")):
+        if not _CHECK.fullmatch(step):
+            kept.append(step)
+            continue
+        checks.append(step)
+        if compiler_emits and re.match(r"(npx )?tsc(?!.*--noEmit\b)", step):
+            kept.append(f"({step} || true)")
+    return (" && ".join(kept) or "true", checks) if checks else (command, [])

@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 from typing import Self
 
+from ..concurrency import BUILD, INSTALL, MODEL, SANDBOX
 from ..engine.client import EngineFacts
 from ..host import room
-from ..host.gates import BUILD, INSTALL, MODEL, SANDBOX
 from ..records.settings import Settings
 
 _SANDBOX_MEMORY = 768 * room.MIB

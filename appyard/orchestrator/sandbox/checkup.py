@@ -14,7 +14,7 @@ from ..host.room import MIB
 from ..records.faults import HarnessFault
 from ..records.settings import Settings
 from .capacity import Capacity
-from .yard import reach_engine
+from .worker_context import reach_engine
 
 GIB = 1024 * MIB
 _INOTIFY = Path("/proc/sys/fs/inotify/max_user_instances")

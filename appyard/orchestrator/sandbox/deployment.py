@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from ..records.coverage import ServerCounts
 from ..records.result import Mode
-from .journal import Journal
+from .attempt_log import AttemptLog
 from .namespace import Namespace
 from .prepare import Prepared
 from .server import Server, open_server
 from .services.running import Services, open_services
-from .yard import Yard
+from .worker_context import WorkerContext
 
 
 @dataclass
@@ -24,7 +24,7 @@ class Deployment:
     namespace: Namespace
     """Where the browser and the services are."""
     services: Services
-    journal: Journal
+    log: AttemptLog
 
     @property
     def url(self) -> str:
@@ -33,12 +33,12 @@ class Deployment:
     @property
     def keeps_real_time(self) -> bool:
         """A page must agree with its servers about the time, and we can't move theirs."""
-        return self.server.is_apps_own or bool(self.services.backing.variables)
+        return self.server.is_apps_own or bool(self.services.service_config.variables)
 
     async def bring_up(self) -> None:
         """The services come first, as a build may ask them for data."""
         if self.services.containers:
-            with self.journal.stage("services"):
+            with self.log.stage("services"):
                 await self.services.ready()
         await self._bring_up_servers()
 
@@ -56,7 +56,7 @@ class Deployment:
         for server in self.servers:
             if await server.has_crashed():
                 name = server.builder.member or "the server"
-                self.journal.adjust("serve", f"started {name} again after it crashed")
+                self.log.adjust("serve", f"started {name} again after it crashed")
                 await server.start()
 
     async def server_counts(self) -> list[ServerCounts]:
@@ -72,10 +72,10 @@ class Deployment:
 
 @asynccontextmanager
 async def open_single(
-    yard: Yard, app: Prepared, mode: Mode, journal: Journal
+    worker: WorkerContext, app: Prepared, mode: Mode, log: AttemptLog
 ) -> AsyncIterator[Deployment]:
     async with (
-        open_server(yard, app, mode, journal) as server,
-        open_services(yard, server.namespace, app.backing, journal) as services,
+        open_server(worker, app, mode, log) as server,
+        open_services(worker, server.namespace, app.service_config, log) as services,
     ):
-        yield Deployment(server, [server], server.namespace, services, journal)
+        yield Deployment(server, [server], server.namespace, services, log)

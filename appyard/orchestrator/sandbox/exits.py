@@ -4,7 +4,7 @@ import re
 
 from ..records.faults import AppFault, Unsupported
 from ..records.settings import Settings
-from .journal import Journal, gist
+from .attempt_log import AttemptLog, gist
 from .supervisor import Exit, Health
 
 _OTHER_TOOLCHAIN = re.compile(
@@ -17,22 +17,22 @@ _LIMITS = {
 }
 
 
-def check_health(stage: str, what: str, health: Health, journal: Journal, *, failed: bool) -> None:
+def check_health(stage: str, what: str, health: Health, log: AttemptLog, *, failed: bool) -> None:
     """A limit is ours, so an app that fails at one is unsupported and not broken."""
     if health.is_flood:
-        journal.adjust("limit", f"{what} flooded its log, of which only the end is kept")
+        log.adjust("limit", f"{what} flooded its log, of which only the end is kept")
     if health.limit and failed:
-        journal.ran_short |= health.limit == "memory"
+        log.ran_short |= health.limit == "memory"
         raise Unsupported(stage, f"{what} {_LIMITS[health.limit]}")
 
 
 def check_exit(
-    stage: str, what: str, ended: Exit, timeout: str, settings: Settings, journal: Journal
+    stage: str, what: str, ended: Exit, timeout: str, settings: Settings, log: AttemptLog
 ) -> None:
     """`timeout` is the name of the setting that applied."""
-    check_health(stage, what, ended, journal, failed=ended.code != 0)
+    check_health(stage, what, ended, log, failed=ended.code != 0)
     if ended.timed_out:
-        journal.ran_short = True
+        log.ran_short = True
         allowed = f"{getattr(settings, timeout):g} s ({timeout})"
         raise AppFault(stage, f"{what} timed out after {allowed}", ended.output)
     if ended.was_idle:

@@ -10,18 +10,20 @@ import anyio
 import orjson
 from anyio.streams.buffered import BufferedByteReceiveStream
 
-from ..concurrency import STREAM_ENDED
-from ..engine.container import Container, ContainerSpec, open_container
+from ..concurrency import INSTALL, STREAM_ENDED
+from ..engine.client import Engine
+from ..engine.container import Container, ContainerSpec, Limits, open_container
+from ..engine.images import Images
 from ..engine.network_config import network_config
-from ..engine.volumes import ensure_store, in_memory, open_volume, overlay
-from ..host.gates import INSTALL
+from ..engine.volumes import ensure_store, in_memory, open_volume, overlay, trees_in_use
 from ..host.room import MIB
 from ..records.base import Record
 from ..records.faults import AppFault, Fault, HarnessFault, Unsupported
 from ..records.inputs import digest
-from .journal import Journal, gist
+from ..records.settings import Settings
+from .attempt_log import AttemptLog, gist
 from .manifests import Manifests
-from .yard import Yard
+from .worker_context import WorkerContext
 
 _OURS = re.compile(
     r"ECONN|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|ENOSPC|No space left|ConnectionRefused|ConnectionClosed"
@@ -62,15 +64,17 @@ class Installed:
 
 
 @asynccontextmanager
-async def install(yard: Yard, manifests: Manifests, journal: Journal) -> AsyncIterator[Installed]:
-    with journal.stage("images"):
-        image = await yard.images.ensure("installer")
+async def install(
+    worker: WorkerContext, manifests: Manifests, log: AttemptLog
+) -> AsyncIterator[Installed]:
+    with log.stage("images"):
+        image = await worker.images.ensure("installer")
     request = {
         "root": manifests.root,
         "files": {path: base64.b64encode(data).decode() for path, data in manifests.files.items()},
         "lock": manifests.lock,
         "manager": manifests.manager,
-        "strict": yard.settings.strict_build,
+        "strict": worker.settings.strict_build,
         "outage": _OURS.pattern,
     }
     network = await anyio.to_thread.run_sync(network_config)
@@ -78,35 +82,35 @@ async def install(yard: Yard, manifests: Manifests, journal: Journal) -> AsyncIt
     line = orjson.dumps({**request, "key": key, "network": asdict(network)})
     async with AsyncExitStack() as stack:
         # Apps with the same dependencies wait for one install.
-        async with journal.queue(yard.hold, f"tree {key}"), journal.queue(yard.hold, INSTALL):
-            with journal.stage("install"):
-                store = await ensure_store(yard.engine, yard.settings.store_volume)
+        async with log.queue(worker.hold, f"tree {key}"), log.queue(worker.hold, INSTALL):
+            with log.stage("install"):
+                store = await ensure_store(worker.engine, worker.settings.store_volume)
                 scratch, scratch_path = await stack.enter_async_context(
-                    open_volume(yard.engine, "scratch", in_memory(yard.settings.disk), key)
+                    open_volume(worker.engine, "scratch", in_memory(worker.settings.disk), key)
                 )
                 spec = ContainerSpec(
                     role="install",
                     image=image,
                     command=["node", "/opt/appyard/install.mjs"],
-                    limits=yard.limits(builds=True),
-                    network=yard.engine.facts.network,
-                    volumes={"/store": yard.settings.store_volume, "/scratch": scratch},
+                    limits=worker.limits(builds=True),
+                    network=worker.engine.facts.network,
+                    volumes={"/store": worker.settings.store_volume, "/scratch": scratch},
                 )
-                installer = await stack.enter_async_context(open_container(yard.engine, spec))
-                answer = await _ask(installer, line, yard.settings.install_timeout, journal)
-        journal.grew_store |= answer.is_new
+                installer = await stack.enter_async_context(open_container(worker.engine, spec))
+                answer = await _ask(installer, line, worker.settings.install_timeout, log)
+        log.grew_store |= answer.is_new
         if answer.failures:
             raise blame(answer.failures, answer.refused)
         for note in answer.notes:
-            journal.adjust("install", note)
+            log.adjust("install", note)
         options = overlay(f"{store}/trees/{key}/tree", scratch_path)
-        view, _ = await stack.enter_async_context(open_volume(yard.engine, "app", options, key))
+        view, _ = await stack.enter_async_context(open_volume(worker.engine, "app", options, key))
         yield Installed(
             answer.id, view, scratch, answer.scripts, manifests.left_out, installer.aclose
         )
 
 
-async def _ask(installer: Container, line: bytes, seconds: float, journal: Journal) -> _Answer:
+async def _ask(installer: Container, line: bytes, seconds: float, log: AttemptLog) -> _Answer:
     try:
         with anyio.fail_after(seconds):
             await installer.send(line + b"\n")
@@ -117,7 +121,7 @@ async def _ask(installer: Container, line: bytes, seconds: float, journal: Journ
         cause = gist(installer.stderr.decode(errors="replace"))
         raise HarnessFault("install", f"the installer ended: {cause}") from None
     finally:
-        journal.log("install", installer.stderr.decode(errors="replace"))
+        log.add_output("install", installer.stderr.decode(errors="replace"))
     return _Answer.model_validate_json(reply)
 
 
@@ -130,3 +134,18 @@ def blame(failures: list[str], refused: list[str]) -> Fault:
     if clear and not any(_OURS.search(failure) for failure in failures):
         return AppFault("install", gist(clear))
     return HarnessFault("install", f"the registry or this machine failed: {gist(last)}")
+
+
+async def trim_store(engine: Engine, images: Images, settings: Settings) -> None:
+    """Evicts the trees that were used longest ago, and the packages that only they had."""
+    spec = ContainerSpec(
+        role="trim",
+        image=await images.ensure("installer"),
+        command=["node", "/opt/appyard/trim.mjs", str(settings.store_size * MIB)],
+        limits=Limits.of(settings, builds=True),
+        volumes={"/store": settings.store_volume},
+    )
+    async with open_container(engine, spec) as trimmer:
+        # It asks only once no install is under way, so none can begin to use a tree unseen.
+        async for _question in trimmer:
+            await trimmer.send(orjson.dumps(await trees_in_use(engine)) + b"\n")

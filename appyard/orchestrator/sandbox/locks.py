@@ -8,7 +8,7 @@ from typing import Any
 
 from ..records.app import PackageManager
 from ..records.text import decode
-from .journal import Adjust
+from .attempt_log import Adjust
 
 # On a tie the earlier wins.
 LOCK_FILES: dict[str, PackageManager] = {

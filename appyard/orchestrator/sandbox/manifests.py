@@ -10,7 +10,7 @@ from typing import Any
 from ..records.app import PackageManager, Plan
 from ..records.faults import AppFault
 from ..records.text import decode
-from .journal import Adjust
+from .attempt_log import Adjust
 from .locks import choose_lock
 
 _DEPENDENCIES = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")

@@ -15,15 +15,15 @@ from ..records.base import Record
 from ..records.coverage import CoverageMap, ServerCounts
 from ..records.faults import AppFault, HarnessFault
 from ..records.result import Mode
+from .attempt_log import AttemptLog, gist
 from .builder import Builder
 from .exits import check_exit, check_health
 from .install import install
-from .journal import Journal, gist
 from .manifests import clean_manifests
 from .namespace import Address, Namespace, open_namespace
 from .prepare import Prepared
 from .supervisor import EXIT, Exit, Health, Refused
-from .yard import Yard
+from .worker_context import WorkerContext
 
 
 class _Served(Record):
@@ -50,9 +50,9 @@ _SILENT_SECONDS = 3
 
 @dataclass
 class Server:
-    yard: Yard
+    worker: WorkerContext
     namespace: Namespace
-    journal: Journal
+    log: AttemptLog
     builder: Builder
     url: str = ""
     is_apps_own: bool = False
@@ -65,7 +65,7 @@ class Server:
         """Instrument, build, serve. Raises a `Fault` that names the stage that failed."""
         try:
             self.coverage_map = await self.builder.build()
-            with self.journal.stage("serve"):
+            with self.log.stage("serve"):
                 await (self._run_job() if self.role == "job" else self.start())
         except Refused:
             # The supervisor shares the app's limits, and fails when the app has used them up.
@@ -83,35 +83,33 @@ class Server:
         place = await self.namespace.supervisor.ask(_SURROUNDINGS, "surroundings")
         env = {**place.env, "TERM": "ansi", "PS1": r"app:\w\$ "}
         name, command = self.namespace.holder.name, ["bash", "--norc"]
-        return await open_terminal(self.yard.engine, name, command, env, place.cwd, size)
+        return await open_terminal(self.worker.engine, name, command, env, place.cwd, size)
 
     async def start(self) -> None:
         """Starts the server, or starts it again. The other members stay as they are."""
-        settings = self.yard.settings
+        settings = self.worker.settings
         is_worker = self.role == "worker"
         seconds = _SILENT_SECONDS if is_worker else settings.load_timeout
         served = await self.namespace.supervisor.ask(
             _SERVED, "serve", timeout=seconds, may_be_silent=is_worker
         )
         if served.exit and served.has_files and not settings.strict_build:
-            self.journal.ran_short |= served.exit.timed_out
+            self.log.ran_short |= served.exit.timed_out
             cause = gist(served.exit.output)
-            self.journal.adjust(
-                "serve", f"served the built pages alone, as the server failed: {cause}"
-            )
+            self.log.adjust("serve", f"served the built pages alone, as the server failed: {cause}")
             served = await self.namespace.supervisor.ask(_SERVED, "serve", files_only=True)
         if (ended := served.exit) and (ended.code or not is_worker):
-            check_exit("serve", "the server's start", ended, "load_timeout", settings, self.journal)
+            check_exit("serve", "the server's start", ended, "load_timeout", settings, self.log)
             raise AppFault(
                 "serve", f"the server exited without listening: {gist(ended.output)}", ended.output
             )
         self.url, self.is_apps_own = served.url or "", served.has_server
 
     async def _run_job(self) -> None:
-        settings, command = self.yard.settings, self.builder.app.plan.start or "true"
+        settings, command = self.worker.settings, self.builder.app.plan.start or "true"
         ended = await self.run(command, seconds=settings.build_timeout)
-        self.journal.log(self.builder.log_name("server"), ended.output)
-        check_exit("serve", f"`{command}`", ended, "build_timeout", settings, self.journal)
+        self.log.add_output(self.builder.log_name("server"), ended.output)
+        check_exit("serve", f"`{command}`", ended, "build_timeout", settings, self.log)
         self.is_apps_own = True
 
     async def has_crashed(self) -> bool:
@@ -127,48 +125,55 @@ class Server:
     async def check(self, stage: str = "serve", what: str = "the server") -> None:
         """Raises if the container has ended, or met a limit: what it served can't be trusted."""
         health = await self.namespace.supervisor.ask(_HEALTH, "health")
-        check_health(stage, what, health, self.journal, failed=True)
+        check_health(stage, what, health, self.log, failed=True)
 
     async def locate(self, frames: list[Frame]) -> str | None:
         """The author's `path:line` for the first frame that is in the app's own code."""
         return await self.namespace.supervisor.ask(_PLACE, "locate", frames=frames)
 
-    async def log(self) -> str:
+    async def output(self) -> str:
         return await self.namespace.supervisor.ask(_TEXT, "server_log")
 
     async def stop(self) -> None:
         """Keeps the log and tells the container to exit, without waiting for that."""
         with anyio.CancelScope(shield=True):
             with anyio.move_on_after(2), suppress(HarnessFault):
-                self.journal.log(self.builder.log_name("server"), await self.log())
+                self.log.add_output(self.builder.log_name("server"), await self.output())
             await self.namespace.holder.aclose()
 
 
 @asynccontextmanager
 async def open_server(
-    yard: Yard, app: Prepared, mode: Mode, journal: Journal, address: Address | None = None
+    worker: WorkerContext,
+    app: Prepared,
+    mode: Mode,
+    log: AttemptLog,
+    address: Address | None = None,
 ) -> AsyncIterator[Server]:
     """Installs the app's packages and starts its container. `bring_up` does the rest."""
     plan = app.plan
     async with AsyncExitStack() as stack:
-        with journal.stage("images"):
-            image = await yard.images.ensure(plan.stack)
+        with log.stage("images"):
+            image = await worker.images.ensure(plan.stack)
         installed = None
         if plan.install_root is not None:
-            manifests = clean_manifests(app.source.files, plan, app.added_packages, journal.adjust)
-            installed = await stack.enter_async_context(install(yard, manifests, journal))
-        with journal.stage("start"):
+            manifests = clean_manifests(app.source.files, plan, app.added_packages, log.adjust)
+            installed = await stack.enter_async_context(install(worker, manifests, log))
+        with log.stage("start"):
             volumes = {"/app": installed.view, "/scratch": installed.scratch} if installed else {}
-            limits, has_services = yard.limits(builds=bool(installed)), bool(app.backing.services)
+            limits, has_services = (
+                worker.limits(builds=bool(installed)),
+                bool(app.service_config.services),
+            )
             namespace = await stack.enter_async_context(
                 open_namespace(
-                    yard.engine, image, limits, volumes, address, has_services=has_services
+                    worker.engine, image, limits, volumes, address, has_services=has_services
                 )
             )
             if installed:
                 await installed.hand_over()
         member = address.names[0] if address else None
-        builder = Builder(yard, namespace.supervisor, journal, app, mode, installed, member)
-        server = Server(yard, namespace, journal, builder)
+        builder = Builder(worker, namespace.supervisor, log, app, mode, installed, member)
+        server = Server(worker, namespace, log, builder)
         stack.push_async_callback(server.stop)
         yield server

@@ -9,8 +9,8 @@ from pydantic import ValidationError
 
 from ..explore.explorer import Turn
 from ..explore.llm.conversation import Conversation
+from ..explore.observation_format import quoted
 from ..explore.references import resolve
-from ..explore.telling import quoted
 from ..models.client import MIN_CHARACTERS, BadReply, Caller, ContextFull
 from ..models.tools import first_call
 from ..records.actions import FIRST_USER, Action, Goto, SwitchUser
@@ -18,8 +18,8 @@ from ..records.base import explain
 from ..records.faults import InputError
 from ..records.workflow import Substep, Workflow
 from .agent_tools import TOOLS, GotoCall, InboxCall, ReportCall, SwitchUserCall
+from .context import WorkflowContext
 from .matching import holds, readings_of
-from .scene import Scene
 
 _INSTRUCTIONS = Path(__file__).with_name("agent.md")
 _MESSAGES = 3
@@ -41,21 +41,21 @@ class _Shown:
 class Agent:
     """For one workflow, through which it keeps one conversation."""
 
-    def __init__(self, scene: Scene, caller: Caller, workflow: Workflow) -> None:
-        self._scene = scene
+    def __init__(self, context: WorkflowContext, caller: Caller, workflow: Workflow) -> None:
+        self._context = context
         self._caller = caller
-        accounts = {user: scene.variables.account_of(user) for user in (FIRST_USER, "second")}
+        accounts = {user: context.variables.account_of(user) for user in (FIRST_USER, "second")}
         self._conversation = Conversation(
             f"{_INSTRUCTIONS.read_text(encoding='utf-8')}\n"
             f"The workflow: {quoted(workflow.title)} {quoted(workflow.purpose)}\n"
             f"Unless a substep gives its own, new accounts are to use these: {quoted(accounts)}",
-            scene.settings.context_tokens,
+            context.settings.context_tokens,
         )
         self._shown: list[_Shown] = []
 
     async def perform(self, sentence: str, earlier: Sequence[Substep]) -> Substep:
         """Where it is unable, it tries once more, without the conversation that led it astray."""
-        sentence = self._scene.variables.fill(sentence, self._scene.user, is_prose=True)
+        sentence = self._context.variables.fill(sentence, self._context.user, is_prose=True)
         done = "".join(f"\n- {quoted(s.text[:300])}: {s.verdict}" for s in earlier[-20:])
         task = f"{done and 'Earlier substeps:'}{done}\nThe current substep: {quoted(sentence)}"
         self._shown = [shown for shown in self._shown if shown.mail]
@@ -68,19 +68,21 @@ class Agent:
 
     @property
     def _is_spent(self) -> bool:
-        return self._caller.tokens >= self._scene.settings.token_budget
+        return self._caller.tokens >= self._context.settings.token_budget
 
     async def _attempt(self, task: str) -> Substep:
-        scene, conversation, answer = self._scene, self._conversation, ""
-        for left in range(scene.settings.substep_turns, 0, -1):
-            if not (turn := scene.visit.turn):
-                detail = scene.visit.recorder.trace[-1].detail
-                return Substep(verdict="failed", detail=str(detail), step=scene.step)
+        context, conversation, answer = self._context, self._conversation, ""
+        for left in range(context.settings.substep_turns, 0, -1):
+            if not (turn := context.visit.turn):
+                detail = context.visit.recorder.trace[-1].detail
+                return Substep(verdict="failed", detail=str(detail), step=context.step)
             if self._is_spent:
                 return Substep(verdict="unable", detail="the token budget ran out", step=turn.step)
             self._shown.append(_Shown(turn.step, self._texts_of(turn)))
-            ending = f"{answer}\n{task}\nYou are the user {quoted(scene.user)}. Turns left: {left}."
-            if scene.services.needs_reloads:
+            ending = (
+                f"{answer}\n{task}\nYou are the user {quoted(context.user)}. Turns left: {left}."
+            )
+            if context.services.needs_reloads:
                 ending += " Live updates don't work here, so reload to see a change."
             try:
                 response = await self._caller.ask(conversation.tell(turn, ending.strip()), TOOLS)
@@ -98,7 +100,7 @@ class Agent:
             if isinstance(outcome, Substep):
                 return outcome
             answer = outcome
-        return Substep(verdict="unable", detail="it gave no verdict that holds", step=scene.step)
+        return Substep(verdict="unable", detail="it gave no verdict that holds", step=context.step)
 
     def _texts_of(self, turn: Turn) -> list[str]:
         events = turn.seen.events
@@ -119,18 +121,18 @@ class Agent:
                 action = SwitchUser(user=SwitchUserCall.read(given).user)
             case _:
                 action = resolve({"action": name, **given}, turn.view)
-        await self._scene.act(action)
-        if after := self._scene.visit.turn:
+        await self._context.act(action)
+        if after := self._context.visit.turn:
             self._conversation.note(action, after)
         return ""
 
     async def _read_mail(self, address: str) -> str:
-        scene = self._scene
-        if not scene.services.inbox:
+        context = self._context
+        if not context.services.inbox:
             raise InputError("there is no inbox")
-        address = address or scene.variables.account_of(scene.user)["email"]
-        messages = (await scene.services.inbox.messages_for(address))[:_MESSAGES]
-        self._shown += [_Shown(scene.step, [m.text], scene.keep(m)) for m in messages]
+        address = address or context.variables.account_of(context.user)["email"]
+        messages = (await context.services.inbox.messages_for(address))[:_MESSAGES]
+        self._shown += [_Shown(context.step, [m.text], context.keep(m)) for m in messages]
         texts = [f"<mail>{quoted(m.text[:_MESSAGE_LENGTH])}</mail>" for m in messages]
         return "\n".join(texts) or f"No e-mail has come for {quoted(address)}."
 

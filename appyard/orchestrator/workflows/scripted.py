@@ -24,8 +24,8 @@ from ..records.workflow import (
     Verdict,
 )
 from ..sandbox.services.inbox import Message
+from .context import WorkflowContext
 from .matching import holds, readings_of
-from .scene import Scene
 
 _BAD_SELECTOR = re.compile(r"while parsing|not a valid selector|Unknown (engine|key)|Malformed")
 
@@ -39,12 +39,12 @@ def _pauses(seconds: float) -> Iterator[int]:
 
 
 class Scripted:
-    def __init__(self, scene: Scene) -> None:
-        self._scene = scene
-        self._timeout = scene.settings.expect_timeout
+    def __init__(self, context: WorkflowContext) -> None:
+        self._context = context
+        self._timeout = context.settings.expect_timeout
 
     async def perform(self, part: Check | Action) -> Substep:
-        variables, user = self._scene.variables, self._scene.user
+        variables, user = self._context.variables, self._context.user
         if isinstance(part, SetVariables):
             for name, value in part.set.items():
                 variables.values[name] = variables.fill(value, user)
@@ -73,45 +73,45 @@ class Scripted:
         return await self._act(part)
 
     def _says(self, verdict: Verdict, detail: str = "", **evidence: Any) -> Substep:
-        return Substep(verdict=verdict, detail=detail, step=self._scene.step, **evidence)
+        return Substep(verdict=verdict, detail=detail, step=self._context.step, **evidence)
 
     async def _act(self, action: Action) -> Substep:
-        scene = self._scene
-        is_real_time = bool(scene.visit.turn and scene.visit.turn.is_real_time)
-        step = await scene.act(action, self._timeout if is_real_time else 0.5)
+        context = self._context
+        is_real_time = bool(context.visit.turn and context.visit.turn.is_real_time)
+        step = await context.act(action, self._timeout if is_real_time else 0.5)
         if step.outcome == "not_performed" and not is_real_time:  # It may wait for a timer.
-            await scene.act(Wait(ms=round(self._timeout * 1000)))
-            step = await scene.act(action)
+            await context.act(Wait(ms=round(self._timeout * 1000)))
+            step = await context.act(action)
         if step.outcome == "done":
             return self._says("passed")
         return self._says(_whose(str(step.detail)), str(step.detail))
 
     async def _until(self, is_so: Callable[[], Awaitable[bool]]) -> bool:
         """Time passes in steps of the trace, so that a replay passes it too."""
-        scene = self._scene
+        context = self._context
         if await is_so():
             return True
         later: list[Action] = [Wait(ms=ms) for ms in _pauses(self._timeout)]
-        if scene.services.needs_reloads:
+        if context.services.needs_reloads:
             later += [Navigate(action="reload"), *later]
         for action in later:
-            if (await scene.act(action)).outcome != "done":
+            if (await context.act(action)).outcome != "done":
                 break
             if await is_so():
                 return True
         return False
 
     async def _texts(self, selector: str | None) -> list[str]:
-        return await visible_texts(self._scene.visit.sandbox.session, selector)
+        return await visible_texts(self._context.visit.sandbox.session, selector)
 
     async def _record_if_changed(self, text: str, *, is_shown: bool) -> None:
         """The page may have moved on since the step that a verdict would cite."""
-        turn = self._scene.visit.turn
+        turn = self._context.visit.turn
         if turn and any(holds(reading, text) for reading in readings_of(turn.view.dom)) != is_shown:
-            await self._scene.act(Wait(ms=0))
+            await self._context.act(Wait(ms=0))
 
     async def _expect(self, check: Expect) -> Substep:
-        trace = self._scene.visit.recorder.trace
+        trace = self._context.visit.recorder.trace
         acted = next(step.step for step in reversed(trace) if not isinstance(step.action, Wait))
         seen: list[str] = []
 
@@ -140,7 +140,7 @@ class Scripted:
             return self._says("failed", f"{check.expect_no!r} is visible", quote=check.expect_no)
         if not check.selector:
             await self._record_if_changed(check.expect_no, is_shown=False)
-        if self._scene.visit.recorder.trace[-1].is_blank:
+        if self._context.visit.recorder.trace[-1].is_blank:
             return self._says("failed", "the page is blank")
         return self._says("passed", absent=check.expect_no)
 
@@ -154,18 +154,18 @@ class Scripted:
         if not await self._until(is_there):
             return self._says("failed", f"nothing visible matches {selector}")
         if into:
-            self._scene.variables.values[into] = seen[0]
+            self._context.variables.values[into] = seen[0]
         return self._says("passed", quote=seen[0][:200] or None)
 
     async def _read_mail(self, check: Inbox) -> Substep:
-        scene = self._scene
-        if not scene.services.inbox:
+        context = self._context
+        if not context.services.inbox:
             return self._says("unsupported", "there is no inbox without our own `mail` service")
         for pause in (0, *_pauses(self._timeout)):
             await anyio.sleep(pause / 1000)
-            for message in await scene.services.inbox.messages_for(check.to):
+            for message in await context.services.inbox.messages_for(check.to):
                 if not check.inbox or holds(message.text, check.inbox):
-                    evidence = {"mail": scene.keep(message), "quote": check.inbox or None}
+                    evidence = {"mail": context.keep(message), "quote": check.inbox or None}
                     return (await self._use(message, check)).model_copy(update=evidence)
         return self._says("failed", f"no message to {check.to} holds {check.inbox!r}")
 
@@ -177,7 +177,7 @@ class Scripted:
                 return self._says("unable", f"{check.extract} takes too long to match")
             if not found:
                 return self._says("failed", f"nothing in the message matches {check.extract}")
-            self._scene.variables.values[check.into] = found[1 if found.lastindex else 0] or ""
+            self._context.variables.values[check.into] = found[1 if found.lastindex else 0] or ""
         if not check.follow:
             return self._says("passed")
         wanted = "" if check.follow is True else check.follow

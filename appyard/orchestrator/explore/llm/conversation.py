@@ -17,7 +17,7 @@ from ...models.client import CHARACTERS_PER_TOKEN
 from ...records.actions import Action
 from ...states.outline import outline
 from ..explorer import Turn
-from ..telling import changes, fit, quoted, report
+from ..observation_format import changes, fit, quoted, report
 
 
 class Conversation:

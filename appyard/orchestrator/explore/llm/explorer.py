@@ -8,7 +8,7 @@ from ...records.actions import Action, Skip
 from ...records.result import Exploration, Hint
 from ...records.settings import Settings
 from ..explorer import Explorer, Turn
-from ..telling import quoted
+from ..observation_format import quoted
 from .adviser import advise
 from .conversation import Conversation
 from .prompts import prompt

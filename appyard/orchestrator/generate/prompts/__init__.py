@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ...records.service import SERVICES
-from ...sandbox.services.choice import PUBLIC_PREFIXES, Backing
+from ...sandbox.services.choice import PUBLIC_PREFIXES, ServiceConfig
 
 _NOTES = {
     "supabase": "It has accounts, tables and storage, and no Realtime or Edge Functions. The files "
@@ -21,9 +21,9 @@ def _read(name: str) -> str:
     return Path(__file__).with_name(f"{name}.md").read_text(encoding="utf-8")
 
 
-def instructions(backing: Backing, *, one_shot: bool) -> str:
+def instructions(service_config: ServiceConfig, *, one_shot: bool) -> str:
     parts = [_read("app"), _read("one_shot" if one_shot else "agent")]
-    for service in backing.services:
+    for service in service_config.services:
         public, private = (", ".join([*v][:4]) for v in (service.kind.public, service.kind.private))
         note = _NOTES[service.name] if service.name in SERVICES and not service.relay else ""
         parts.append(
@@ -31,11 +31,11 @@ def instructions(backing: Backing, *, one_shot: bool) -> str:
             + (f" Variables for a server: {private}." if private else "")
             + (f" Variables for a server or a page: {public}." if public else "")
         )
-    if backing.services:
+    if service_config.services:
         parts.append(
             "These environment variables are set for the build and for the run. Those for a page "
             f"are also set with the prefixes {', '.join(PUBLIC_PREFIXES)}."
         )
-    if not one_shot and any(s.name in ("supabase", "postgres") for s in backing.services):
+    if not one_shot and any(s.name in ("supabase", "postgres") for s in service_config.services):
         parts.append(_SCHEMA)
     return "\n\n".join(part.strip() for part in parts)

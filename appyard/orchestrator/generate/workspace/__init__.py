@@ -17,12 +17,12 @@ from ...engine.container import ContainerSpec
 from ...engine.volumes import in_memory, open_volume
 from ...records.faults import HarnessFault
 from ...records.service import SAVED_SCHEMAS
-from ...sandbox.journal import Journal
+from ...sandbox.attempt_log import AttemptLog
 from ...sandbox.namespace import SUPERVISOR, open_namespace
-from ...sandbox.services.choice import Backing
+from ...sandbox.services.choice import ServiceConfig
 from ...sandbox.services.running import open_services
 from ...sandbox.supervisor import supervise
-from ...sandbox.yard import Yard
+from ...sandbox.worker_context import WorkerContext
 from . import registry
 from .browsing import Browsing, open_browsing
 from .copying import Written, copy_out
@@ -67,20 +67,24 @@ class Workspace:
 
 
 @asynccontextmanager
-async def open_workspace(yard: Yard, backing: Backing) -> AsyncIterator[Workspace]:
-    lifetime = yard.settings.generation_time + _TO_WIND_UP
-    yard = replace(yard, settings=yard.settings.model_copy(update={"lifetime": lifetime}))
-    image, network = await yard.images.ensure("workspace"), await yard.packages.network()
-    env = {**_ENVIRONMENT, **backing.variables}
-    if backing.hosts:
+async def open_workspace(
+    worker: WorkerContext, service_config: ServiceConfig
+) -> AsyncIterator[Workspace]:
+    lifetime = worker.settings.generation_time + _TO_WIND_UP
+    worker = replace(worker, settings=worker.settings.model_copy(update={"lifetime": lifetime}))
+    image, network = await worker.images.ensure("workspace"), await worker.packages.network()
+    env = {**_ENVIRONMENT, **service_config.variables}
+    if service_config.hosts:
         preload = "--require=/opt/appyard/preload.cjs"
-        env |= {"APPYARD_HOSTS": json.dumps(backing.hosts), "NODE_OPTIONS": preload}
+        env |= {"APPYARD_HOSTS": json.dumps(service_config.hosts), "NODE_OPTIONS": preload}
     async with AsyncExitStack() as stack:
         enter = stack.enter_async_context
         client = await enter(http_client(network))
-        volume, _ = await enter(open_volume(yard.engine, "work", in_memory(yard.settings.disk)))
-        namespace = await enter(open_namespace(yard.engine, image, yard.limits(), {FOLDER: volume}))
-        services = await enter(open_services(yard, namespace, backing, Journal()))
+        volume, _ = await enter(open_volume(worker.engine, "work", in_memory(worker.settings.disk)))
+        namespace = await enter(
+            open_namespace(worker.engine, image, worker.limits(), {FOLDER: volume})
+        )
+        services = await enter(open_services(worker, namespace, service_config, AttemptLog()))
         gateway = registry.Registry(network, client, anyio.Semaphore(_DOWNLOADS))
         await namespace.serve(registry.PORT, gateway.converse)
         await services.ready()
@@ -89,11 +93,11 @@ async def open_workspace(yard: Yard, backing: Backing) -> AsyncIterator[Workspac
 
         @asynccontextmanager
         async def open_shell() -> AsyncIterator[Shell]:
-            command, limits = ["/opt/appyard/keeper", *SUPERVISOR], yard.limits(builds=True)
+            command, limits = ["/opt/appyard/keeper", *SUPERVISOR], worker.limits(builds=True)
             spec = ContainerSpec("shell", image, command, limits, volumes={FOLDER: volume})
             async with namespace.join(spec) as container, supervise(container) as supervisor:
                 yield Shell(supervisor, env)
 
         tasks = await enter(task_group(wait=False))
-        browsing = OnDemand(tasks, lambda: open_browsing(yard, namespace, backing))
+        browsing = OnDemand(tasks, lambda: open_browsing(worker, namespace, service_config))
         yield Workspace(OnDemand(tasks, open_shell), browsing, databases, holder)

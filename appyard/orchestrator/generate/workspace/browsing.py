@@ -8,17 +8,17 @@ from typing import Any
 from ...assets.mirror import Mirror
 from ...browser.floods import FloodGate
 from ...browser.session import Session, Site
+from ...explore.observation_format import changes, quoted
 from ...explore.references import resolve
-from ...explore.telling import changes, quoted
 from ...records.actions import Navigate
 from ...records.faults import InputError
 from ...records.result import Conditions
 from ...records.trace import Observation
 from ...records.view import View
-from ...sandbox.chromium import chromium_in
 from ...sandbox.namespace import Namespace
-from ...sandbox.services.choice import Backing
-from ...sandbox.yard import Yard
+from ...sandbox.sandbox import chromium_in
+from ...sandbox.services.choice import ServiceConfig
+from ...sandbox.worker_context import WorkerContext
 from ...states.outline import outline
 
 _FIRST_URL = "http://localhost:3000/"
@@ -70,12 +70,12 @@ async def _as_served(frames: list[Any]) -> str | None:
 
 @asynccontextmanager
 async def open_browsing(
-    yard: Yard, namespace: Namespace, backing: Backing
+    worker: WorkerContext, namespace: Namespace, service_config: ServiceConfig
 ) -> AsyncIterator[Browsing]:
-    image = await yard.images.ensure("browser")
-    start = chromium_in(namespace, image, yard.limits(), backing.hosts)
-    mirror = Mirror(yard.settings, yard.packages, yard.converter, lambda _kind, _detail: None)
-    conditions = Conditions(seed=yard.settings.seed)
-    site = Site(_FIRST_URL, None, mirror.answer, _as_served, conditions, list(backing.hosts))
-    async with yard.driver.launch(start, FloodGate()) as browser:
-        yield Browsing(await Session.open(browser, site, yard.settings))
+    image = await worker.images.ensure("browser")
+    start = chromium_in(namespace, image, worker.limits(), service_config.hosts)
+    mirror = Mirror(worker.settings, worker.packages, worker.converter, lambda _kind, _detail: None)
+    conditions = Conditions(seed=worker.settings.seed)
+    site = Site(_FIRST_URL, None, mirror.answer, _as_served, conditions, list(service_config.hosts))
+    async with worker.driver.launch(start, FloodGate()) as browser:
+        yield Browsing(await Session.open(browser, site, worker.settings))

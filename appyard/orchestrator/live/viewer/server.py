@@ -17,10 +17,10 @@ from websockets.http11 import Request, Response
 
 from ...browser.by_hand import Hands, Input
 from ...concurrency import task_group
+from ...explore.visit import Visit
 from ...records.base import Record
 from ...records.faults import HarnessFault
 from ...records.trace import Step
-from ...visit.visit import Visit
 from ..describing import step_lines
 
 _HERE = Path(__file__).parent

@@ -8,20 +8,19 @@ from dataclasses import dataclass, field
 
 import anyio
 
-from ...concurrency import STREAM_ENDED, task_group
+from ...concurrency import BUILD, STREAM_ENDED, task_group
 from ...engine.container import Container, ContainerSpec, open_container
 from ...engine.exec import exit_code_of
 from ...engine.foreign import ForeignImage, build_foreign, pull_foreign
-from ...host.gates import BUILD
 from ...host.room import MIB
 from ...intake.source import Source
 from ...records.app import Member
 from ...records.faults import AppFault, Unsupported
-from ..journal import Journal, gist
+from ..attempt_log import AttemptLog, gist
 from ..namespace import Address, Namespace
 from ..prepare.members import files_of
 from ..supervisor import Refused
-from ..yard import Yard
+from ..worker_context import WorkerContext
 from .health import wait_for_health
 
 # It waits for its turn, says how the command ended, and exits when its stdin closes.
@@ -31,15 +30,15 @@ _NO_RIGHTS = re.compile(r"Read-only file system|Permission denied|not permitted"
 
 @dataclass
 class Foreign:
-    yard: Yard
+    worker: WorkerContext
     member: Member
     container: Container
-    journal: Journal
+    log: AttemptLog
     _code: bytes = b""
     _ended: anyio.Event = field(default_factory=anyio.Event)
 
     @property
-    def log(self) -> str:
+    def output(self) -> str:
         return self.container.stderr.decode(errors="replace")
 
     async def watch(self) -> None:
@@ -48,7 +47,7 @@ class Foreign:
         self._ended.set()
 
     async def start(self, desk: Namespace) -> None:
-        member, settings = self.member, self.yard.settings
+        member, settings = self.member, self.worker.settings
         with suppress(*STREAM_ENDED):
             await self.container.send(b"\n")
         if member.runs_to_end:
@@ -63,7 +62,7 @@ class Foreign:
                 raise self._failure()
             if member.health:
                 command = ["timeout", "10", "sh", "-c", member.health.command]
-                code = await exit_code_of(self.yard.engine, self.container.name, command)
+                code = await exit_code_of(self.worker.engine, self.container.name, command)
                 return f"it exited with {code}" if code else None
             for port in member.published.values():
                 try:
@@ -73,31 +72,31 @@ class Foreign:
             return None
 
         seconds = member.health.seconds if member.health else settings.load_timeout
-        await wait_for_health(probe, seconds, self.journal)
+        await wait_for_health(probe, seconds, self.log)
 
     def _failure(self) -> AppFault | Unsupported:
-        if not self._code or _NO_RIGHTS.search(self.log):
+        if not self._code or _NO_RIGHTS.search(self.output):
             cause = (
                 "its image needs `sh` and `timeout`, and must do without root or a writable disk"
             )
-            return Unsupported("serve", f"{cause}: {gist(self.log)}", self.log)
-        return AppFault("serve", f"it ended: {gist(self.log)}", self.log)
+            return Unsupported("serve", f"{cause}: {gist(self.output)}", self.output)
+        return AppFault("serve", f"it ended: {gist(self.output)}", self.output)
 
 
 @asynccontextmanager
 async def open_foreign(
-    yard: Yard,
+    worker: WorkerContext,
     member: Member,
     source: Source,
     env: Mapping[str, str],
     address: Address,
-    journal: Journal,
+    log: AttemptLog,
 ) -> AsyncIterator[Foreign]:
     """Its container starts now, and its command at `start`."""
     async with AsyncExitStack() as stack:
-        async with journal.queue(yard.hold, BUILD):
-            with journal.stage("build"):
-                image = await _image(stack, yard, member, source, env)
+        async with log.queue(worker.hold, BUILD):
+            with log.stage("build"):
+                image = await _image(stack, worker, member, source, env)
         if member.entrypoint is None:
             command = [*image.entrypoint, *(member.command or image.command)]
         else:
@@ -107,24 +106,28 @@ async def open_foreign(
             role="foreign",
             image=image.name,
             command=["sh", "-c", _WRAPPER, "sh", *command],
-            limits=yard.limits(),
+            limits=worker.limits(),
             env=env,
             temporary=list(dict.fromkeys(["/tmp", "/run", *image.volumes, *volumes])),
         )
         container = await stack.enter_async_context(
-            open_container(yard.engine, address.given_to(spec))
+            open_container(worker.engine, address.given_to(spec))
         )
-        foreign = Foreign(yard, member, container, journal)
-        stack.callback(lambda: journal.log(f"server-{member.name}", foreign.log))
+        foreign = Foreign(worker, member, container, log)
+        stack.callback(lambda: log.add_output(f"server-{member.name}", foreign.output))
         (await stack.enter_async_context(task_group(wait=False))).start_soon(foreign.watch)
         yield foreign
 
 
 async def _image(
-    stack: AsyncExitStack, yard: Yard, member: Member, source: Source, env: Mapping[str, str]
+    stack: AsyncExitStack,
+    worker: WorkerContext,
+    member: Member,
+    source: Source,
+    env: Mapping[str, str],
 ) -> ForeignImage:
     if not member.dockerfile:
-        return await pull_foreign(yard.engine, member.image or member.name)
+        return await pull_foreign(worker.engine, member.image or member.name)
 
     def moved(path: str) -> str:
         return posixpath.relpath(path, member.context)
@@ -134,11 +137,11 @@ async def _image(
         {moved(p): data for p, data in own.files.items()}, {*map(moved, own.executables)}
     )
     arguments = {name: env[name] for name in member.build_args if name in env}
-    settings = yard.settings
+    settings = worker.settings
     with anyio.move_on_after(settings.build_timeout):
         return await stack.enter_async_context(
             build_foreign(
-                yard.engine,
+                worker.engine,
                 await anyio.to_thread.run_sync(context.archive),
                 moved(member.dockerfile),
                 arguments,

@@ -7,7 +7,7 @@ import anyio
 
 from ...records.app import HealthCheck
 from ...records.faults import AppFault
-from ..journal import Journal
+from ..attempt_log import AttemptLog
 from ..server import Server
 from ..supervisor import Refused
 
@@ -21,7 +21,7 @@ _NOT_FOUND = 127
 _LEAST_SECONDS = 10
 
 
-def probe_of(server: Server, check: HealthCheck, journal: Journal) -> Probe:
+def probe_of(server: Server, check: HealthCheck, log: AttemptLog) -> Probe:
     async def probe() -> str | None:
         # Our images have neither curl nor wget.
         if fetches := _FETCHES.search(check.command):
@@ -32,18 +32,18 @@ def probe_of(server: Server, check: HealthCheck, journal: Journal) -> Probe:
             return None
         ended = await server.run(check.command, seconds=_LEAST_SECONDS)
         if ended.code == _NOT_FOUND or ": not found" in ended.output:
-            journal.adjust("compose", f"skipped `{check.command}`, as our image lacks the program")
+            log.adjust("compose", f"skipped `{check.command}`, as our image lacks the program")
             return None
         return f"it exited with {ended.code}" if ended.code else None
 
     return probe
 
 
-async def wait_for_health(probe: Probe, seconds: float, journal: Journal) -> None:
+async def wait_for_health(probe: Probe, seconds: float, log: AttemptLog) -> None:
     """Asks far more often than the file says, for as long as it allows."""
     deadline = anyio.current_time() + max(seconds, _LEAST_SECONDS)
     while trouble := await probe():
         if anyio.current_time() > deadline:
-            journal.ran_short = True
+            log.ran_short = True
             raise AppFault("serve", f"its health check kept failing: {trouble}")
         await anyio.sleep(0.2)

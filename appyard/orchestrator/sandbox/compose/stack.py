@@ -17,8 +17,8 @@ from ...engine.networks import open_network
 from ...records.app import Composition, Member
 from ...records.faults import Fault
 from ...records.result import Mode
+from ..attempt_log import AttemptLog
 from ..deployment import Deployment
-from ..journal import Journal
 from ..namespace import Address, open_namespace
 from ..prepare import Prepared
 from ..prepare.members import DESK, variables_of
@@ -27,7 +27,7 @@ from ..services import sql
 from ..services.catalogue import KINDS
 from ..services.container import ServiceContainer, open_service
 from ..services.running import Services, open_services
-from ..yard import Yard
+from ..worker_context import WorkerContext
 from .foreign import Foreign, open_foreign
 from .health import probe_of, wait_for_health
 
@@ -45,7 +45,11 @@ class _Composed(Deployment):
         return f"http://localhost:{self.composition.port}/{self.server.url.split('/', 3)[3]}"
 
     async def _bring_up_servers(self) -> None:
-        composition, front, shared = self.composition, self.server, self.services.backing.ports
+        composition, front, shared = (
+            self.composition,
+            self.server,
+            self.services.service_config.ports,
+        )
         routes = {
             port: (member.name, own)
             for member in composition.members
@@ -62,20 +66,20 @@ class _Composed(Deployment):
                     self.server = server
                     await self._bring_up_member(member, server)
                 elif member.name in self.foreign:
-                    with self.journal.stage("serve"):
+                    with self.log.stage("serve"):
                         await self.foreign[member.name].start(self.namespace)
         self.server = front
         await front.namespace.forward(_FRONT_DOOR, "localhost", urlsplit(front.url).port or 80)
 
     async def _bring_up_member(self, member: Member, server: Server) -> None:
-        for port in self.services.backing.ports:
+        for port in self.services.service_config.ports:
             if port != server.builder.app.plan.port:
                 await server.namespace.forward(port, DESK, port)
         await server.bring_up()
         if member.health and not member.runs_to_end:
-            with self.journal.stage("serve"):
-                probe = probe_of(server, member.health, self.journal)
-                await wait_for_health(probe, member.health.seconds, self.journal)
+            with self.log.stage("serve"):
+                probe = probe_of(server, member.health, self.log)
+                await wait_for_health(probe, member.health.seconds, self.log)
 
 
 @contextmanager
@@ -88,43 +92,45 @@ def _naming(member: Member) -> Iterator[None]:
 
 @asynccontextmanager
 async def open_composed(
-    yard: Yard, app: Prepared, mode: Mode, journal: Journal
+    worker: WorkerContext, app: Prepared, mode: Mode, log: AttemptLog
 ) -> AsyncIterator[Deployment]:
     composition = app.plan.composition
     assert composition
     async with AsyncExitStack() as stack:
         enter = stack.enter_async_context
-        with journal.stage("images"):
-            image = await yard.images.ensure("static")
-        with journal.stage("start"):
-            network = await enter(open_network(yard.engine))
+        with log.stage("images"):
+            image = await worker.images.ensure("static")
+        with log.stage("start"):
+            network = await enter(open_network(worker.engine))
             address = Address(network, (DESK, *composition.mail_names))
-            desk = await enter(open_namespace(yard.engine, image, yard.limits(), {}, address))
-        services = await enter(open_services(yard, desk, app.backing, journal))
+            desk = await enter(open_namespace(worker.engine, image, worker.limits(), {}, address))
+        services = await enter(open_services(worker, desk, app.service_config, log))
         servers, foreign = {}, {}
         for member in composition.members:
             address = Address(network, member.aliases)
-            env = variables_of(member, composition, {**app.backing.variables, **app.plan.env})
+            env = variables_of(
+                member, composition, {**app.service_config.variables, **app.plan.env}
+            )
             with _naming(member):
                 if member.kind == "postgres":
-                    opening = _open_database(yard, app, member, env, address, services)
+                    opening = _open_database(worker, app, member, env, address, services)
                     services.containers.append(await enter(opening))
                 elif member.kind == "foreign":
                     foreign[member.name] = await enter(
-                        open_foreign(yard, member, app.source, env, address, journal)
+                        open_foreign(worker, member, app.source, env, address, log)
                     )
                 else:
                     own = app.members[member.name]
-                    server = await enter(open_server(yard, own, mode, journal, address))
+                    server = await enter(open_server(worker, own, mode, log, address))
                     listens = member.listens or member.name == composition.front
                     server.role = "job" if member.runs_to_end else "server" if listens else "worker"
                     servers[member.name] = server
         front = servers[composition.front]
-        yield _Composed(front, [*servers.values()], desk, services, journal, composition, foreign)
+        yield _Composed(front, [*servers.values()], desk, services, log, composition, foreign)
 
 
 def _open_database(
-    yard: Yard,
+    worker: WorkerContext,
     app: Prepared,
     member: Member,
     env: dict[str, str],
@@ -134,7 +140,7 @@ def _open_database(
     """Our PostgreSQL, set up as the official image would be."""
 
     def join(spec: ContainerSpec) -> AbstractAsyncContextManager[Container]:
-        return open_container(yard.engine, address.given_to(spec))
+        return open_container(worker.engine, address.given_to(spec))
 
     user = env.get("POSTGRES_USER", "postgres")
     options: dict[str, JsonValue] = {
@@ -143,6 +149,6 @@ def _open_database(
         "database": env.get("POSTGRES_DB", user),
         "sql": dict(sql.in_mounts(app.source.files, member.mounts)),
     }
-    journal = services.journal
-    journal.adjust("compose", f"{member.name} is Debian's PostgreSQL, in place of its own image")
-    return open_service(yard, join, "postgres", options, journal, services.note_gap, member.name)
+    log = services.log
+    log.adjust("compose", f"{member.name} is Debian's PostgreSQL, in place of its own image")
+    return open_service(worker, join, "postgres", options, log, services.note_gap, member.name)

@@ -11,8 +11,8 @@ from ...assets.packages import Packages
 from ...intake.source import Source
 from ...records.app import Plan
 from ...records.settings import Settings
-from ..journal import Journal
-from ..services.choice import Backing, choose_services
+from ..attempt_log import AttemptLog
+from ..services.choice import ServiceConfig, choose_services
 from .encodings import to_utf8
 from .environment import Environment, choose_environment
 from .imports import mend_import_case
@@ -30,50 +30,54 @@ class Prepared:
     added_packages: dict[str, str]
     as_written: dict[str, bytes]
     """The author's files, in UTF-8. Coverage refers to positions in these."""
-    backing: Backing
+    service_config: ServiceConfig
     members: dict[str, "Prepared"] = field(default_factory=dict)
     """The services of a compose file that go through one of our stacks."""
 
 
 async def prepare(
-    source: Source, plan: Plan, packages: Packages, journal: Journal, settings: Settings
+    source: Source, plan: Plan, packages: Packages, log: AttemptLog, settings: Settings
 ) -> Prepared:
-    def read() -> tuple[dict[str, bytes], Backing]:
-        as_written = to_utf8(source.files, journal.adjust)
-        return as_written, choose_services(as_written, plan, settings, journal.adjust)
+    def read() -> tuple[dict[str, bytes], ServiceConfig]:
+        as_written = to_utf8(source.files, log.adjust)
+        return as_written, choose_services(as_written, plan, settings, log.adjust)
 
-    as_written, backing = await anyio.to_thread.run_sync(read)
+    as_written, service_config = await anyio.to_thread.run_sync(read)
     whole = replace(source, files=as_written)
 
     async def one(part: Source, plan: Plan, given: Mapping[str, str]) -> Prepared:
         files = dict(part.files)
         added = await choose_plugins(files, plan, packages)
         # For images/static/preload.cjs.
-        hosts = {"APPYARD_HOSTS": json.dumps(backing.hosts)} if backing.hosts else {}
+        hosts = {"APPYARD_HOSTS": json.dumps(service_config.hosts)} if service_config.hosts else {}
 
         def edit() -> Environment:
-            drop_external_integrity(files, journal.adjust)
+            drop_external_integrity(files, log.adjust)
             if plan.build and not settings.strict_build:
-                mend_import_case(files, journal.adjust)
-                add_missing_entry(files, plan, journal.adjust)
-            return choose_environment(files, plan, journal.adjust, {**given, **hosts})
+                mend_import_case(files, log.adjust)
+                add_missing_entry(files, plan, log.adjust)
+            return choose_environment(files, plan, log.adjust, {**given, **hosts})
 
         environment = await anyio.to_thread.run_sync(edit)
         if plan.stack == "next":
-            await replace_google_fonts(files, plan.root, packages, journal.adjust)
-        return Prepared(replace(part, files=files), plan, environment, added, as_written, backing)
+            await replace_google_fonts(files, plan.root, packages, log.adjust)
+        return Prepared(
+            replace(part, files=files), plan, environment, added, as_written, service_config
+        )
 
     if not (composition := plan.composition):
-        return await one(whole, plan, backing.variables)
+        return await one(whole, plan, service_config.variables)
     check_allowed(composition, dockerfiles=settings.dockerfiles)
     for name in composition.left_out:
-        journal.adjust("compose", f"left out {name}, which is a tool for developers")
+        log.adjust("compose", f"left out {name}, which is a tool for developers")
     members = {}
     for member in composition.members:
         if member.plan:
-            given = variables_of(member, composition, {**backing.variables, **plan.env})
+            given = variables_of(member, composition, {**service_config.variables, **plan.env})
             port = int(given["PORT"]) if given.get("PORT", "").isdecimal() else member.plan.port
             own = member.plan.model_copy(update={"port": port, "env": plan.env})
             members[member.name] = await one(files_of(member, whole), own, given)
     secrets = [name for part in members.values() for name in part.environment.invented_secrets]
-    return Prepared(whole, plan, Environment({}, tuple(secrets)), {}, as_written, backing, members)
+    return Prepared(
+        whole, plan, Environment({}, tuple(secrets)), {}, as_written, service_config, members
+    )

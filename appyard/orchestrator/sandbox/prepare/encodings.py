@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 
 from ...records.text import decode
-from ..journal import Adjust
+from ..attempt_log import Adjust
 
 _TEXT = re.compile(
     r"\.(html?|css|[cm]?[jt]sx?|json|vue|svelte|astro)$|(^|/)\.env[\w.]*$", re.IGNORECASE

@@ -11,7 +11,7 @@ from dotenv import dotenv_values
 
 from ...records.app import Plan
 from ...records.text import decode
-from ..journal import Adjust
+from ..attempt_log import Adjust
 from ..services.choice import PUBLIC_PREFIXES
 
 _CODE = re.compile(r"\.([cm]?[jt]sx?|vue|svelte|astro)$")

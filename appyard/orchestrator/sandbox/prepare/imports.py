@@ -4,7 +4,7 @@ import posixpath
 import re
 from functools import partial
 
-from ..journal import Adjust
+from ..attempt_log import Adjust
 
 _CODE = re.compile(r"\.([cm]?[jt]sx?|vue|svelte|astro)$")
 _IMPORT = re.compile(rb"""((?:from|import|require)\s*\(?\s*["'])((?:\.{1,2}|@)/[\w./-]+)(?=["'])""")

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ...assets.fonts import font_faces
 from ...assets.packages import Packages
-from ..journal import Adjust
+from ..attempt_log import Adjust
 
 _IMPORT = re.compile(rb"""(import\s*\{([^}]*)\}\s*from\s*["'])@?next/font/google(?=["'])""")
 _VARIABLE = re.compile(rb"""variable\s*:\s*["'`](--[\w-]+)""")

@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from ...records.app import Plan
-from ..journal import Adjust
+from ..attempt_log import Adjust
 
 _EXTERNAL_TAG = re.compile(
     rb"""<(?:script|link)\b[^<>]*?(?:src|href)=["']?(?:https?:)?//[^<>]*>""", re.I

@@ -10,7 +10,7 @@ from ....stack_detectors.services import CODE, services_used
 from ...records.app import Plan
 from ...records.service import NONE, SERVICES, Relay, ServiceName
 from ...records.settings import Settings
-from ..journal import Adjust
+from ..attempt_log import Adjust
 from . import sql
 from .catalogue import (
     JWT_SECRET,
@@ -39,7 +39,7 @@ class Chosen:
 
 
 @dataclass(frozen=True)
-class Backing:
+class ServiceConfig:
     services: tuple[Chosen, ...] = ()
     variables: Mapping[str, str] = field(default_factory=dict)
     hotlinks: tuple[str, ...] = ()
@@ -59,7 +59,7 @@ class Backing:
 
 def choose_services(
     files: Mapping[str, bytes], plan: Plan, settings: Settings, adjust: Adjust
-) -> Backing:
+) -> ServiceConfig:
     relays = {
         relay.name: relay for relay in (Relay.parse(s) for s in settings.services if "=" in s)
     }
@@ -78,9 +78,9 @@ def choose_services(
         adjust("service", f"a relay to {relay}")
         services.append(Chosen(relay.name, relayed(relay, spare_port), relay))
     if not (services or plan.composition or settings.service_env):
-        return Backing()
+        return ServiceConfig()
     code = [data for path, data in files.items() if CODE.search(path)]
-    return Backing(
+    return ServiceConfig(
         tuple(services),
         _variables(services, {"APP_PUBLIC_URL": site}, settings) | {"APP_PUBLIC_PORT": str(port)},
         tuple(sorted({link.decode() for data in code for link in _HOTLINK.findall(data)})),

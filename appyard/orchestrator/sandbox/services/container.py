@@ -12,8 +12,8 @@ from ...concurrency import STREAM_ENDED, task_group
 from ...engine.container import Container, ContainerSpec
 from ...records.base import Record
 from ...records.faults import HarnessFault
-from ..journal import Journal, gist
-from ..yard import Yard
+from ..attempt_log import AttemptLog, gist
+from ..worker_context import WorkerContext
 
 Join = Callable[[ContainerSpec], AbstractAsyncContextManager[Container]]
 
@@ -33,7 +33,7 @@ class News(Record):
 class ServiceContainer:
     name: str
     container: Container
-    journal: Journal
+    log: AttemptLog
     on_gap: Callable[[str, bool], None]
     has_ended: bool = False
     _settled: anyio.Event = field(default_factory=anyio.Event)
@@ -42,15 +42,15 @@ class ServiceContainer:
         with anyio.move_on_after(seconds):
             await self._settled.wait()
         if self.has_ended or not self._settled.is_set():
-            cause = gist(self.log) if self.has_ended else f"it wasn't ready after {seconds:g} s"
+            cause = gist(self.output) if self.has_ended else f"it wasn't ready after {seconds:g} s"
             raise HarnessFault("services", f"{self.name} didn't start: {cause}")
 
     def check(self) -> None:
         if self.has_ended:
-            raise HarnessFault("services", f"{self.name} ended: {gist(self.log[-2000:])}")
+            raise HarnessFault("services", f"{self.name} ended: {gist(self.output[-2000:])}")
 
     @property
-    def log(self) -> str:
+    def output(self) -> str:
         return self.container.stderr.decode(errors="replace")
 
     async def converse(self, options: Mapping[str, JsonValue]) -> None:
@@ -66,7 +66,7 @@ class ServiceContainer:
 
     def _hear(self, news: News) -> None:
         if news.note:
-            self.journal.adjust("service", f"{self.name}: {news.note}")
+            self.log.adjust("service", f"{self.name}: {news.note}")
         if news.gap:
             self.on_gap(f"{self.name} lacks {news.gap[:200]}", news.is_lasting)
         if news.ready:
@@ -75,22 +75,22 @@ class ServiceContainer:
 
 @asynccontextmanager
 async def open_service(
-    yard: Yard,
+    worker: WorkerContext,
     join: Join,
     image: str,
     options: Mapping[str, JsonValue],
-    journal: Journal,
+    log: AttemptLog,
     on_gap: Callable[[str, bool], None],
     name: str | None = None,
 ) -> AsyncIterator[ServiceContainer]:
     """Starts it, and doesn't wait for it to be ready."""
-    with journal.stage("images"):
-        tag = await yard.images.ensure(image)
-    spec = ContainerSpec(image, tag, ["node", "/opt/appyard/main.mjs"], yard.limits())
+    with log.stage("images"):
+        tag = await worker.images.ensure(image)
+    spec = ContainerSpec(image, tag, ["node", "/opt/appyard/main.mjs"], worker.limits())
     async with join(spec) as container, task_group(wait=False) as tasks:
-        service = ServiceContainer(name or image, container, journal, on_gap)
+        service = ServiceContainer(name or image, container, log, on_gap)
         tasks.start_soon(service.converse, options)
         try:
             yield service
         finally:
-            journal.log(f"service-{service.name}", service.log)
+            log.add_output(f"service-{service.name}", service.output)

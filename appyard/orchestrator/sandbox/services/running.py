@@ -10,10 +10,10 @@ from anyio.abc import ByteStream
 
 from ...records.faults import HarnessFault
 from ...records.service import Relay
-from ..journal import Journal
+from ..attempt_log import AttemptLog
 from ..namespace import Namespace
-from ..yard import Yard
-from .choice import Backing
+from ..worker_context import WorkerContext
+from .choice import ServiceConfig
 from .container import ServiceContainer, open_service
 from .inbox import Inbox
 
@@ -24,8 +24,8 @@ _CONNECT_SECONDS = 10
 
 @dataclass
 class Services:
-    backing: Backing
-    journal: Journal
+    service_config: ServiceConfig
+    log: AttemptLog
     inbox: Inbox | None = None
     containers: list[ServiceContainer] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)
@@ -36,8 +36,8 @@ class Services:
     """The app listens for changes to its rows, and only a reload can show them."""
 
     def note_gap(self, gap: str, is_lasting: bool) -> None:
-        self.journal.adjust("service_gap", gap)
-        if gap == _REALTIME and not self.backing.uses_broadcasts:
+        self.log.adjust("service_gap", gap)
+        if gap == _REALTIME and not self.service_config.uses_broadcasts:
             self.needs_reloads = True
         else:
             (self.lasting_gaps if is_lasting else self.gaps).append(gap)
@@ -53,24 +53,24 @@ class Services:
 
 @asynccontextmanager
 async def open_services(
-    yard: Yard, namespace: Namespace, backing: Backing, journal: Journal
+    worker: WorkerContext, namespace: Namespace, service_config: ServiceConfig, log: AttemptLog
 ) -> AsyncIterator[Services]:
     """They listen on the namespace's `localhost`, and hold nothing from any other sandbox."""
-    has_inbox = any(s.name == "mail" and not s.relay for s in backing.services)
-    services = Services(backing, journal, Inbox(namespace) if has_inbox else None)
+    has_inbox = any(s.name == "mail" and not s.relay for s in service_config.services)
+    services = Services(service_config, log, Inbox(namespace) if has_inbox else None)
     async with AsyncExitStack() as stack:
-        for chosen in backing.services:
-            with journal.stage("services"):
+        for chosen in service_config.services:
+            with log.stage("services"):
                 if chosen.relay:
                     await _check_reachable(chosen.relay)
                     await namespace.relay(chosen.kind.port, partial(_connect, chosen.relay))
                 else:
                     opening = open_service(
-                        yard,
+                        worker,
                         namespace.join,
                         chosen.name,
                         chosen.options,
-                        journal,
+                        log,
                         services.note_gap,
                     )
                     services.containers.append(await stack.enter_async_context(opening))

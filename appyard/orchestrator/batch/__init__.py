@@ -1,1 +1,0 @@
-"""The per-app pipeline, and running many of them."""

@@ -1,0 +1,51 @@
+"""A live sandbox whose every step is recorded."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from ..records.actions import Action
+from ..records.result import Exploration
+from ..records.trace import Observation, Step
+from ..sandbox.attempt_log import AttemptLog
+from ..sandbox.sandbox import Sandbox
+from .explorer import Explorer, ScriptExplorer, Turn
+from .recorder import Recorder
+
+MAX_HANGS = 3
+
+
+@dataclass
+class Visit:
+    sandbox: Sandbox
+    recorder: Recorder
+    log: AttemptLog
+    turn: Turn | None = None
+    """What the last step did. None if the page is past answering."""
+    exploration: Exploration | None = None
+    """For the result, from whoever drives."""
+
+    async def act(
+        self, action: Action, patience: float = ScriptExplorer.patience, cuts: Sequence[int] = ()
+    ) -> Step:
+        return await self.record(action, await self.sandbox.users.perform(action, patience, cuts))
+
+    async def record(self, action: Action, seen: Observation) -> Step:
+        self.log.ran_short |= seen.outcome in ("hung", "crashed")
+        if seen.outcome == "crashed":
+            self.log.adjust("limit", str(seen.detail))
+        self.turn = await self.recorder.record(action, seen)
+        return self.recorder.trace[-1]
+
+    async def explore(self, explorer: Explorer, until: int, on_step: Callable[[Step], None]) -> str:
+        """Goes on up to the step `until`, and returns why it stopped."""
+        hangs = 0
+        while self.turn and self.turn.step < until and hangs < MAX_HANGS:
+            if isinstance(action := await explorer.choose(self.turn), str):
+                return action
+            step = await self.act(action, explorer.patience)
+            hangs += step.outcome == "hung"
+            on_step(step)
+        if self.turn:
+            await explorer.close(self.turn)
+        has_finished = self.turn and self.turn.step == until
+        return "the steps ran out" if has_finished else "the page stopped answering"

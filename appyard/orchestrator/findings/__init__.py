@@ -1,1 +1,0 @@
-"""Defects that need no judge. A wrong finding costs more than a missed one."""

@@ -1,0 +1,1 @@
+"""Many apps: the queue, the result store and the executors. Start at run.py."""

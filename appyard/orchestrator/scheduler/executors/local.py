@@ -1,0 +1,143 @@
+"""This machine as an executor: it admits an app when there is room, and keeps its caches capped."""
+
+import math
+import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+import anyio
+from anyio.abc import TaskGroup
+
+from ...concurrency import task_group
+from ...engine.client import Engine
+from ...engine.images import Images
+from ...engine.provision import ensure_engine
+from ...engine.sweep import sweep
+from ...host import room
+from ...host.cache import Cache
+from ...host.room import MIB
+from ...host.scratch import sweep_scratch
+from ...pipeline.outcome import Outcome
+from ...records.app import App
+from ...records.events import Event, EventSink
+from ...records.faults import HarnessFault
+from ...records.run_folder import AppFolder
+from ...sandbox.capacity import Capacity
+from ...sandbox.install import trim_store
+from ...sandbox.worker_context import reach_engine
+from ..queue import needs_build
+from .base import Assignment, ExecutorFactory, OnStage, wait_out
+from .pool import Pool, open_pool
+from .wire import Begin
+
+_TRIM_EVERY = 50
+"""Apps."""
+_FOR_A_SANDBOX = 512 * MIB
+
+
+def this_machine(assignment: Assignment) -> ExecutorFactory:
+    return ExecutorFactory(socket.gethostname(), partial(open_executor, assignment))
+
+
+class LocalExecutor:
+    def __init__(
+        self,
+        begin: Begin,
+        engine: Engine,
+        capacity: Capacity,
+        pool: Pool,
+        emit: EventSink,
+        tasks: TaskGroup,
+    ) -> None:
+        self.capacity = capacity
+        self._settings = begin.assignment.settings
+        self._engine = engine
+        self._pool = pool
+        self._emit = emit
+        self._tasks = tasks
+        self._admitting = anyio.Lock()
+        self._trimming = anyio.Lock()
+        self._running = self._finished = 0
+        self._has_failed = self._has_store_grown = False
+
+    async def attempt(self, app: App, folder: AppFolder, on_stage: OnStage) -> Outcome:
+        async with self._admitting:
+            await wait_out(self._lack_of_engine_or_disk, self._settings.patience, self._emit)
+            await wait_out(partial(self._lack_of_memory, app), math.inf, self._emit)
+            self._running += 1
+        try:
+            outcome = await self._pool.attempt(app, folder, on_stage)
+        finally:
+            self._running -= 1
+        self._has_failed |= outcome.result.status == "harness_failed"
+        self._has_store_grown |= outcome.grew_store
+        self._finished += 1
+        if self._finished % _TRIM_EVERY == 0:
+            self._tasks.start_soon(self.trim)
+        return outcome
+
+    async def is_overloaded(self) -> bool:
+        return self._engine.facts.is_here and await room.is_overloaded()
+
+    async def _lack_of_engine_or_disk(self) -> str | None:
+        """The engine is asked only after a failure. A private one that was killed is started."""
+        settings = self._settings
+        if self._has_failed:
+            try:
+                await anyio.to_thread.run_sync(
+                    partial(ensure_engine, settings.home, self._say, install=False)
+                )
+                await sweep(self._engine)
+            except HarnessFault as fault:
+                return fault.cause
+            self._has_failed = False
+        disks = [settings.home]
+        disks += [Path(self._engine.facts.data_root)] if self._engine.facts.is_here else []
+        shortages = (room.disk_shortage(path, settings.min_free_disk * MIB) for path in disks)
+        return next(filter(None, shortages), None)
+
+    async def _lack_of_memory(self, app: App) -> str | None:
+        """Only our own apps can be waited for, so the first is always let in."""
+        if not (self._running and self._engine.facts.is_here):
+            return None
+        for_build = self._settings.build_memory * MIB // 2 if needs_build(app) else 0
+        return room.memory_shortage(_FOR_A_SANDBOX + for_build)
+
+    async def trim(self) -> None:
+        settings = self._settings
+        async with self._trimming:
+            sizes = {
+                settings.home / "assets": settings.asset_cache_size,
+                settings.build_cache_folder: settings.build_cache_size,
+            }
+            for folder, size in sizes.items():
+                with suppress(OSError):
+                    await anyio.to_thread.run_sync(Cache(folder).trim, size * MIB)
+            if self._has_store_grown:
+                self._has_store_grown = False
+                with suppress(HarnessFault):
+                    images = Images(self._engine, settings, self._say)
+                    await trim_store(self._engine, images, settings)
+
+    def _say(self, text: str) -> None:
+        self._emit(Event(event="note", detail=text))
+
+
+@asynccontextmanager
+async def open_executor(assignment: Assignment, emit: EventSink) -> AsyncIterator[LocalExecutor]:
+    settings = assignment.settings
+    engine = await reach_engine(settings, lambda text: emit(Event(event="note", detail=text)))
+    await sweep(engine)
+    await anyio.to_thread.run_sync(sweep_scratch, settings.home)
+    begin, capacity = Begin(assignment, engine.address), Capacity.of(settings, engine.facts)
+    try:
+        async with task_group() as trims, open_pool(begin, capacity, emit) as pool:
+            executor = LocalExecutor(begin, engine, capacity, pool, emit, trims)
+            yield executor
+            trims.start_soon(executor.trim)
+    finally:
+        # A worker that was killed, or that lost the engine for a while, leaves volumes behind.
+        with anyio.move_on_after(30, shield=True), suppress(HarnessFault):
+            await sweep(engine)

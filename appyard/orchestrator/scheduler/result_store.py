@@ -1,0 +1,103 @@
+"""The run folder as a batch uses it: which results still hold, and recording new ones."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from ..engine.images import image_tag
+from ..intake.generated import trajectory_of
+from ..intake.source import read_source
+from ..intake.tasks import task_for
+from ..records.app import App
+from ..records.events import Event, EventSink
+from ..records.faults import InputError, Unsupported
+from ..records.generation import GENERATION_FILE, TRAJECTORY_FILE
+from ..records.inputs import Inputs, differences, digest, settings_that_matter
+from ..records.result import Result
+from ..records.run_folder import AppFolder, RunFolder
+from ..records.service import SERVICES
+from ..records.task import Task
+from .executors.base import Assignment
+
+_OF_COMPOSE = ("static", "vite", "next", "cra", "astro", "node", "postgres")
+
+
+def content_of(app: App) -> str:
+    try:
+        files = None if app.problem else read_source(app).digest()
+    except Unsupported as fault:
+        files = fault.cause
+    return digest([app.model_dump(exclude={"origin", "folder"}), files])
+
+
+@dataclass(frozen=True)
+class ResultStore:
+    run: RunFolder
+    assignment: Assignment
+    tasks: Mapping[str, Task]
+
+    def resume(
+        self, apps: Sequence[App], reuse: Callable[[Result], None], emit: EventSink
+    ) -> list[App]:
+        """Returns the apps that are still to do. Outdated results are moved out of the run."""
+        by_id, reused, now = {app.id: app for app in apps}, set(), datetime.now(UTC)
+        changes: Counter[str] = Counter()
+        others, place = 0, None
+        for app_id in self.run.app_ids():
+            folder, app = self.run.app(app_id), by_id.get(app_id)
+            try:
+                result = folder.result()
+                change = self._change(app, result, folder.inputs())
+            except InputError:
+                change = "a damaged record"
+            if change:
+                changes[change] += 1
+                place = self.run.set_aside(app_id, now)
+            elif not app:
+                others += 1
+            elif result.status != "harness_failed":
+                self._keep_task(folder, app)
+                reused.add(app_id)
+                reuse(result)
+        if changes:
+            why = "; ".join(f"{count} for {change}" for change, count in changes.most_common())
+            emit(Event(event="note", detail=f"Moved outdated results to {place}: {why}."))
+        if others:
+            emit(Event(event="note", detail=f"The run also holds results of other apps: {others}."))
+        return [app for app in apps if app.id not in reused]
+
+    def commit(self, draft: AppFolder, app: App, content: str, result: Result) -> None:
+        self._keep_task(draft, app)
+        if place := trajectory_of(app.folder):
+            for name in (GENERATION_FILE, TRAJECTORY_FILE):
+                with suppress(FileNotFoundError):
+                    draft.write(name, (place / name).read_bytes())
+        draft.write_record("inputs.json", self._inputs(content, result))
+        draft.write_record("result.json", result)
+        self.run.commit(draft, app.id)
+
+    def _change(self, app: App | None, result: Result, then: Inputs) -> str | None:
+        if not app:
+            now = settings_that_matter(self.assignment.settings, self.assignment.script)
+            names = differences(then.settings, now)
+            return f"a change of {', '.join(names)}" if names else None
+        is_clean = result.reason is None and not any(
+            finding.kind == "hang" for finding in result.findings
+        )
+        change = then.change_to(self._inputs(content_of(app), result), met_a_limit=not is_clean)
+        return change and f"a change of {change}"
+
+    def _inputs(self, content: str, result: Result) -> Inputs:
+        settings, stack = self.assignment.settings, result.stack
+        names = ["browser", "assets", *(name for name in result.services if name in SERVICES)]
+        names += _OF_COMPOSE if stack == "compose" else [stack or "static"]
+        names += ["installer"] if stack not in (None, "static") else []
+        images = {name: image_tag(name, settings.base_image) for name in names}
+        return Inputs.of(content, settings, self.assignment.script, images)
+
+    def _keep_task(self, folder: AppFolder, app: App) -> None:
+        task = task_for(self.tasks, app.task or app.id)
+        if task and task != folder.task():
+            folder.write_record("task.json", task)

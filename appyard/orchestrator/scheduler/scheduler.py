@@ -1,0 +1,175 @@
+"""Many apps over some machines, with exactly one result for each."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import anyio
+
+from ..concurrency import task_group
+from ..host.room import MIB, disk_shortage
+from ..pipeline.outcome import Outcome
+from ..records.app import App
+from ..records.events import Event, EventSink
+from ..records.faults import AppyardError, Stopped
+from ..records.result import Adjustment, Exploration, Result
+from ..records.run_folder import AppFolder
+from .executors.base import Executor, ExecutorFactory, wait_out
+from .queue import Job, Queue
+from .result_store import ResultStore, content_of
+
+Discover = Callable[[], Awaitable[Sequence[ExecutorFactory]]]
+"""Gives the machines that have appeared since it was last called."""
+
+_FOR_EVIDENCE = 32 * MIB
+_PAUSE_GROWTH = 6
+_OVERLOADED = "other work kept the machine overloaded"
+
+
+class Scheduler:
+    def __init__(
+        self, store: ResultStore, emit: EventSink, finished: Callable[[Result], None]
+    ) -> None:
+        self._store = store
+        self._settings = store.assignment.settings
+        self._emit = emit
+        self._finished = finished
+        self._queue = Queue()
+        self._unsettled = 0
+        self._executors = 0
+        self._losses: list[AppyardError] = []
+        self._changed = anyio.Event()
+        self._admitting = anyio.Lock()
+
+    async def run(self, apps: Sequence[App], discover: Discover) -> None:
+        """One app's failure never stops another. Raises when no machine is left."""
+        self._queue.add(apps)
+        self._unsettled = len(apps)
+        async with task_group() as executors:
+            while self._unsettled:
+                for factory in await discover():
+                    self._executors += 1
+                    executors.start_soon(self._use, factory)
+                if not self._executors:
+                    raise self._losses[-1] if self._losses else Stopped("there is no machine")
+                await self._change()
+
+    async def _change(self) -> None:
+        with anyio.move_on_after(0.5):
+            await self._changed.wait()
+
+    def _announce_change(self) -> None:
+        self._changed.set()
+        self._changed = anyio.Event()
+
+    async def _use(self, factory: ExecutorFactory) -> None:
+        def emit(event: Event) -> None:
+            self._emit(event.model_copy(update={"station": factory.name}))
+
+        running: set[Job] = set()
+        try:
+            async with factory.open(emit) as executor, task_group() as attempts:
+                emit(Event(event="station_joined", detail=str(executor.capacity)))
+                while self._unsettled:
+                    job = self._queue.take(running, executor.capacity, anyio.current_time())
+                    if not job:
+                        await self._change()
+                        continue
+                    running.add(job)
+                    for other in running:
+                        other.had_company = len(running) > 1 and not job.wants_quiet
+                    attempts.start_soon(self._attempt, executor, job, running, emit)
+        except AppyardError as error:
+            self._losses.append(error)
+            emit(Event(event="station_lost", detail=str(error)))
+            for job in running:
+                self._queue.put_back(job)
+        self._executors -= 1
+        self._announce_change()
+
+    async def _attempt(
+        self, executor: Executor, job: Job, running: set[Job], emit: EventSink
+    ) -> None:
+        async def lack_of_disk() -> str | None:
+            return disk_shortage(self._store.run.path, _FOR_EVIDENCE)
+
+        async with self._admitting:
+            await wait_out(lack_of_disk, self._settings.patience, emit)
+        app, draft = job.app, self._store.run.draft()
+        content = await anyio.to_thread.run_sync(content_of, app)
+        emit(Event(event="app_started", id=app.id, attempt=job.attempts + 1))
+        outcome = await executor.attempt(app, draft, partial(_emit_stage, emit, app.id))
+        job.attempts += 1
+        is_doubtful = outcome.ran_short and job.had_company
+        is_blamed = outcome.ran_short and outcome.result.status != "unsupported"
+        if is_blamed and not job.had_company and await executor.is_overloaded():
+            outcome = _excused(outcome)
+            is_doubtful = job.attempts < self._settings.attempts
+        # Nothing below waits, so a lost executor can't leave the app both recorded and queued.
+        running.remove(job)
+        explored = _with_usage_of(job.paid, outcome.result.exploration)
+        job.paid = explored if explored and explored.usage else None
+        result = outcome.result.model_copy(
+            update={"attempts": job.attempts, "exploration": explored}
+        )
+        if is_doubtful:
+            job.wants_quiet = True
+            self._retry(job, "it ran short of time or memory on a busy machine", emit)
+        elif result.status == "harness_failed" and not outcome.is_final and self._may_retry(job):
+            self._retry(job, str(result.reason), emit)
+        else:
+            self._settle(job, draft, content, result, emit)
+        draft.remove()
+        self._announce_change()
+
+    def _may_retry(self, job: Job) -> bool:
+        """The last attempt is made alone, in case a neighbour took the worker down."""
+        job.failures += 1
+        pause = self._settings.retry_pause * _PAUSE_GROWTH ** min(job.failures - 1, 2)
+        job.not_before = anyio.current_time() + pause
+        job.wants_quiet |= job.failures + 1 == self._settings.attempts
+        return job.failures < self._settings.attempts
+
+    def _retry(self, job: Job, why: str, emit: EventSink) -> None:
+        emit(Event(event="app_retried", id=job.app.id, detail=why))
+        self._queue.put_back(job)
+
+    def _settle(
+        self, job: Job, draft: AppFolder, content: str, result: Result, emit: EventSink
+    ) -> None:
+        try:
+            self._store.commit(draft, job.app, content, result)
+        except OSError as error:
+            reason = f"record: {error.strerror}"
+            if self._may_retry(job):
+                return self._retry(job, reason, emit)
+            result = Outcome.lost(job.app, reason).result
+        self._unsettled -= 1
+        emit(Event(event="app_finished", id=result.id, status=result.status, detail=result.reason))
+        return self._finished(result)
+
+
+def _emit_stage(emit: EventSink, app_id: str, stage: str) -> None:
+    emit(Event(event="app_stage", id=app_id, detail=stage))
+
+
+def _with_usage_of(earlier: Exploration | None, latest: Exploration | None) -> Exploration | None:
+    """A retry drops the earlier evidence, but the earlier model calls were paid for."""
+    if not earlier:
+        return latest
+    latest = latest or Exploration(explorer=earlier.explorer, ended="it didn't start")
+    usage = dict(latest.usage)
+    for role, spent in earlier.usage.items():
+        usage[role] = spent + usage[role] if role in usage else spent
+    return latest.model_copy(update={"usage": usage})
+
+
+def _excused(outcome: Outcome) -> Outcome:
+    """For an app that ran short even alone, while something else had the processors."""
+    result = outcome.result
+    if result.status == "ok":
+        note = Adjustment(kind="overloaded", detail=_OVERLOADED)
+        changes: dict[str, object] = {"adjustments": [*result.adjustments, note]}
+    else:
+        changes = {"status": "harness_failed", "reason": f"{result.reason}, but {_OVERLOADED}"}
+    return replace(outcome, result=result.model_copy(update=changes), is_final=True)

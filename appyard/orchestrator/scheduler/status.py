@@ -1,0 +1,118 @@
+"""Where a run stands, worked out from its events."""
+
+from collections import Counter, deque
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from ..records.base import Record
+from ..records.events import Event
+from ..records.faults import Status
+from ..records.run_folder import RunFolder
+
+_RECENT = 200
+"""The rate is that of this many of the latest apps."""
+
+
+@dataclass
+class Pace:
+    """Follows the events of a run, live or from its log."""
+
+    apps: int = 0
+    done: int = 0
+    stages: dict[str, str] = field(default_factory=dict)
+    """Of the apps under way."""
+    waiting: str | None = None
+    _executors: dict[str, str | None] = field(default_factory=dict)
+    _times: deque[datetime] = field(default_factory=lambda: deque(maxlen=_RECENT + 1))
+
+    def follow(self, event: Event) -> None:
+        app_id = event.id or ""
+        match event.event:
+            case "run_started":
+                self.apps, self.done = event.apps or 0, event.reused or 0
+                self.stages, self._executors, self.waiting = {}, {}, None
+                self._times.clear()
+                self._times.append(event.time)
+            case "waiting":
+                self.waiting = event.detail
+            case "app_started":
+                self.stages[app_id], self._executors[app_id] = "queue", event.station
+            case "app_stage" if app_id in self.stages:
+                self.stages[app_id] = event.detail or ""
+                self.waiting = None if event.detail == "detect" else self.waiting
+            case "app_retried":
+                self._drop(app_id)
+            case "app_finished":
+                self._drop(app_id)
+                self.done += 1
+                self._times.append(event.time)
+            case "station_lost":
+                for lost in [name for name, at in self._executors.items() if at == event.station]:
+                    self._drop(lost)
+
+    def _drop(self, app_id: str) -> None:
+        self.stages.pop(app_id, None)
+        self._executors.pop(app_id, None)
+
+    def per_minute(self, now: datetime) -> float | None:
+        seconds = (now - self._times[0]).total_seconds() if len(self._times) > 1 else 0
+        return 60 * (len(self._times) - 1) / seconds if seconds > 0 else None
+
+    def seconds_left(self, now: datetime) -> float | None:
+        rate = self.per_minute(now)
+        return 60 * (self.apps - self.done) / rate if rate else None
+
+
+class Cause(Record):
+    status: Status
+    stage: str
+    apps: int
+    example: str
+    """One app's id."""
+    reason: str
+
+
+class RunStatus(Record):
+    state: Literal["running", "stopped", "finished"]
+    apps: int
+    done: int
+    statuses: dict[Status, int]
+    """Of all the results in the folder."""
+    per_minute: float | None = None
+    seconds_left: float | None = None
+    waiting: str | None = None
+    under_way: dict[str, str] = {}
+    causes: list[Cause]
+
+
+def read_status(run: RunFolder, now: datetime) -> RunStatus:
+    info, pace = run.info(), Pace()
+    for event in run.events.read():
+        pace.follow(event)
+    statuses: Counter[Status] = Counter()
+    failures: dict[tuple[Status, str], list[tuple[str, str]]] = {}
+    for app_id in run.app_ids():
+        result = run.app(app_id).result()
+        statuses[result.status] += 1
+        if result.status != "ok":
+            reason = result.reason or ""
+            key = result.status, reason.partition(":")[0]
+            failures.setdefault(key, []).append((app_id, reason))
+    causes = [
+        Cause(status=status, stage=stage, apps=len(apps), example=apps[0][0], reason=apps[0][1])
+        for (status, stage), apps in sorted(failures.items(), key=lambda item: -len(item[1]))
+    ]
+    is_running = run.is_claimed()
+    is_finished = bool(info.finished) and not is_running
+    return RunStatus(
+        state="running" if is_running else "finished" if is_finished else "stopped",
+        apps=statuses.total() if is_finished else pace.apps,
+        done=statuses.total() if is_finished else pace.done,
+        statuses=statuses,
+        per_minute=pace.per_minute(now) if is_running else None,
+        seconds_left=pace.seconds_left(now) if is_running else None,
+        waiting=pace.waiting if is_running else None,
+        under_way=pace.stages if is_running else {},
+        causes=causes,
+    )

@@ -1,0 +1,78 @@
+"""Judging the apps of a run folder, a few at a time."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..concurrency import task_group
+from ..intake.tasks import task_for
+from ..models.client import Models, Unreachable
+from ..records.faults import InputError
+from ..records.result import Result
+from ..records.run_folder import AppFolder, RunFolder
+from ..records.score import Score
+from ..records.settings import Settings
+from ..records.task import Task
+from .calls import Budget, BudgetSpent
+from .estimate import Estimate
+from .judging import Judge, prepare
+
+
+async def open_judge(settings: Settings) -> Judge:
+    """Fails at once on a wrong name or key."""
+    if not (name := settings.judge):
+        raise InputError("name a judge, as in --judge anthropic:NAME")
+    models = Models(settings, [name])
+    if settings.budget is not None and models.price(name, 1, 1) is None:
+        raise InputError(f"{name} has no known price; set `prices`, or give --budget-tokens")
+    await models.check()
+    return Judge(models, name, Budget(settings))
+
+
+@dataclass(frozen=True)
+class Scoring:
+    run: RunFolder
+    tasks: Mapping[str, Task]
+    """These replace the tasks that are stored with the apps."""
+
+    @cached_property
+    def apps(self) -> list[tuple[AppFolder, Result, Task | None]]:
+        self.run.info()
+        found = []
+        for folder in map(self.run.app, self.run.app_ids()):
+            result = folder.result()
+            found.append(
+                (folder, result, task_for(self.tasks, result.task or result.id) or folder.task())
+            )
+        return found
+
+    def estimate(self, settings: Settings) -> Estimate:
+        """Leaves out the apps that this judge has scored."""
+        estimate = Estimate()
+        for folder, result, task in self.apps:
+            heads = folder.score_heads()
+            is_done = any(s.judge == settings.judge and s.status == "scored" for s in heads)
+            if result.status == "ok" and not is_done:
+                estimate.add(prepare(folder, result, task, settings.judge_context_tokens))
+        return estimate
+
+    async def score(self, judge: Judge, tell: Callable[[Score], None]) -> str | None:
+        """Returns why it stopped early, if it did. Apps under way are left to the next time."""
+        waiting, stops = iter(self.apps), []
+
+        async def work() -> None:
+            for folder, result, task in waiting:
+                if task and task != folder.task():
+                    folder.write_record("task.json", task)
+                try:
+                    if result.status == "ok":
+                        tell(await judge.score(folder, result, task))
+                except (BudgetSpent, Unreachable) as stop:
+                    stops.append(str(stop))
+                if stops:
+                    return
+
+        async with task_group() as workers:
+            for _ in range(max(judge.models.settings.model_calls // 2, 1)):
+                workers.start_soon(work)
+        return next(iter(stops), None)

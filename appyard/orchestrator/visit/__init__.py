@@ -1,1 +1,0 @@
-"""A live sandbox whose steps are recorded, for whoever drives it."""

@@ -1,0 +1,39 @@
+"""What the parts of one workflow act on."""
+
+from dataclasses import dataclass, field
+
+from ..explore.visit import Visit
+from ..records.actions import Action
+from ..records.run_folder import AppFolder
+from ..records.settings import Settings
+from ..records.trace import Step
+from ..sandbox.services.inbox import Message
+from ..sandbox.services.running import Services
+from .variables import Variables
+
+
+@dataclass
+class WorkflowContext:
+    visit: Visit
+    folder: AppFolder
+    settings: Settings
+    variables: Variables = field(default_factory=Variables)
+
+    @property
+    def user(self) -> str:
+        return self.visit.sandbox.users.name
+
+    @property
+    def services(self) -> Services:
+        return self.visit.sandbox.deployment.services
+
+    @property
+    def step(self) -> int:
+        """The latest."""
+        return self.visit.recorder.trace[-1].step
+
+    async def act(self, action: Action, patience: float = 0.5) -> Step:
+        return await self.visit.act(action, patience)
+
+    def keep(self, message: Message) -> str:
+        return self.folder.write(f"mail/{message.id}.txt", message.text.encode(errors="replace"))

@@ -1,0 +1,112 @@
+"""An app's workflows, one after another."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from ..explore.visit import MAX_HANGS, Visit
+from ..records.actions import StartOver
+from ..records.result import Exploration
+from ..records.run_folder import AppFolder
+from ..records.settings import WORKFLOWS, Settings
+from ..records.workflow import Part, Substep, Workflow, WorkflowResult
+from .context import WorkflowContext
+from .scores import conclude
+from .scripted import Scripted
+
+if TYPE_CHECKING:
+    from ..models.client import Caller
+    from .agent import Agent
+
+
+def describe(parts: Sequence[Part]) -> str:
+    def one(part: Part) -> str:
+        if isinstance(part, str):
+            return part
+        fields = part.model_dump(mode="json", exclude_defaults=not hasattr(part, "action"))
+        (kind, subject), *others = fields.items()
+        words = [subject] if kind == "action" else [kind, json.dumps(subject, ensure_ascii=False)]
+        return " ".join(words + [f"{k}={json.dumps(v, ensure_ascii=False)}" for k, v in others])
+
+    return "; ".join(map(one, parts))
+
+
+def with_the_rest_failed(
+    done: Sequence[WorkflowResult], workflows: Sequence[Workflow], reason: str
+) -> list[WorkflowResult]:
+    def failed(workflow: Workflow) -> WorkflowResult:
+        steps = [Substep(text=describe(s), verdict="failed", detail=reason) for s in workflow.steps]
+        return conclude(workflow, steps, None)
+
+    return [*done, *map(failed, workflows[len(done) :])]
+
+
+@dataclass
+class WorkflowRunner:
+    visit: Visit
+    folder: AppFolder
+    settings: Settings
+    caller: "Caller | None"
+    results: list[WorkflowResult] = field(default_factory=list)
+
+    async def perform(self, workflows: Sequence[Workflow]) -> None:
+        for number, workflow in enumerate(workflows, 1):
+            self.visit.log.on_stage(f"workflow {number}/{len(workflows)}")
+            self.results.append(await self._one(workflow))
+
+    def report(self, ended: str) -> Exploration:
+        usage = {"agent": self.caller.usage} if self.caller else {}
+        return Exploration(explorer=WORKFLOWS, ended=ended, usage=usage)
+
+    async def _one(self, workflow: Workflow) -> WorkflowResult:
+        context, sandbox = (
+            WorkflowContext(self.visit, self.folder, self.settings),
+            self.visit.sandbox,
+        )
+        earlier_gaps = len(context.services.gaps) if self.results else 0
+        if self.results:
+            await sandbox.deployment.revive()
+            await context.act(StartOver())
+        first_step, agent = context.step, self._agent(context, workflow)
+        substeps: list[Substep] = []
+        for parts in workflow.steps:
+            substep = await self._substep(context, parts, agent, substeps, first_step)
+            gaps = [*context.services.lasting_gaps, *context.services.gaps[earlier_gaps:]]
+            if gaps and substep.verdict != "passed":
+                ours = {"verdict": "unsupported", "detail": f"{substep.detail}, but {gaps[-1]}"}
+                substep = substep.model_copy(update=ours)
+            substeps.append(substep.model_copy(update={"text": describe(parts)}))
+        await sandbox.check()
+        return conclude(workflow, substeps, first_step)
+
+    def _agent(self, context: WorkflowContext, workflow: Workflow) -> "Agent | None":
+        if not (self.caller and workflow.needs_model):
+            return None
+        from .agent import Agent  # The providers' libraries are slow to import.
+
+        return Agent(context, self.caller, workflow)
+
+    async def _substep(
+        self,
+        context: WorkflowContext,
+        parts: Sequence[Part],
+        agent: "Agent | None",
+        earlier: Sequence[Substep],
+        first_step: int,
+    ) -> Substep:
+        """The verdict of its first part that doesn't pass, or else of its last."""
+        for part in parts:
+            hangs = sum(step.outcome == "hung" for step in self.visit.recorder.trace[first_step:])
+            if not self.visit.turn or hangs >= MAX_HANGS:
+                return Substep(
+                    verdict="failed", detail="the page stopped answering", step=context.step
+                )
+            if isinstance(part, str):
+                assert agent
+                verdict = await agent.perform(part, earlier)
+            else:
+                verdict = await Scripted(context).perform(part)
+            if verdict.verdict != "passed":
+                break
+        return verdict
