@@ -1,5 +1,6 @@
 """Small helpers over anyio."""
 
+import socket
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
@@ -99,6 +100,44 @@ async def gather(jobs: Sequence[Callable[[], Awaitable[T]]]) -> list[T]:
     if errors:
         raise errors[0]
     return [results[index] for index in range(len(jobs))]
+
+
+class RawSocketStream(ByteStream):
+    """A connected socket, which it owns. Nothing is read ahead, so a flood stays with its sender.
+
+    anyio's `UNIXSocketStream` raises `InvalidStateError` in the event loop when a wait is cancelled
+    in the same turn as its socket becomes ready, as at the end of many a sandbox.
+    """
+
+    def __init__(self, connected: socket.socket) -> None:
+        connected.setblocking(False)
+        self._socket = connected
+
+    async def receive(self, max_bytes: int = 65536) -> bytes:
+        await anyio.lowlevel.checkpoint()
+        while True:
+            with suppress(BlockingIOError):
+                if data := self._socket.recv(max_bytes):
+                    return data
+                raise anyio.EndOfStream
+            await anyio.wait_readable(self._socket)
+
+    async def send(self, item: bytes) -> None:
+        await anyio.lowlevel.checkpoint()
+        left = memoryview(item)
+        while left:
+            try:
+                left = left[self._socket.send(left) :]
+            except BlockingIOError:
+                await anyio.wait_writable(self._socket)
+
+    async def send_eof(self) -> None:
+        self._socket.shutdown(socket.SHUT_WR)
+
+    async def aclose(self) -> None:
+        if self._socket.fileno() >= 0:
+            anyio.notify_closing(self._socket)
+            self._socket.close()
 
 
 async def copy(

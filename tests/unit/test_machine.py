@@ -1,4 +1,6 @@
+import asyncio
 import os
+import socket
 import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
@@ -10,7 +12,7 @@ from hypothesis import strategies as st
 from support import write
 
 from appyard.orchestrator.browser.floods import FloodGate
-from appyard.orchestrator.concurrency import ConcurrencyLimits, task_group
+from appyard.orchestrator.concurrency import ConcurrencyLimits, RawSocketStream, task_group
 from appyard.orchestrator.host import room
 from appyard.orchestrator.host.cache import Cache
 from appyard.orchestrator.host.scratch import scratch_folder, sweep_scratch
@@ -164,3 +166,19 @@ def test_a_flood_of_logging_hides_neither_errors_nor_coverage():
         assert gate.filter(message) == message
     now[0] = 1
     assert gate.filter(line) == line
+
+
+async def test_a_stream_can_be_cancelled_just_as_its_data_arrives():
+    ours, theirs = socket.socketpair()
+    loop, errors = asyncio.get_running_loop(), []
+    usual = loop.get_exception_handler()
+    loop.set_exception_handler(lambda _, context: errors.append(context["exception"]))
+    with theirs:
+        async with RawSocketStream(ours) as stream:
+            async with anyio.create_task_group() as tasks:
+                tasks.start_soon(stream.receive)
+                await anyio.wait_all_tasks_blocked()
+                theirs.send(b"late")
+                loop.call_soon(tasks.cancel_scope.cancel)
+            loop.set_exception_handler(usual)
+            assert (errors, await stream.receive()) == ([], b"late")

@@ -10,10 +10,10 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppres
 from pathlib import Path
 
 import anyio
-from anyio.abc import ByteStream, SocketListener, UNIXSocketStream
+from anyio.abc import ByteStream
 from playwright.async_api import Browser, Error, Playwright, async_playwright
 
-from ..concurrency import copy, task_group
+from ..concurrency import RawSocketStream, copy, task_group
 from ..host.scratch import scratch_folder
 from ..records.faults import HarnessFault
 from .floods import FloodGate
@@ -43,11 +43,11 @@ class Driver:
     async def launch(self, start: StartChromium, floods: FloodGate) -> AsyncIterator[Browser]:
         """Chromium is gone when the block ends."""
         path = self._folder / secrets.token_hex(4)
+        listener = socket.socket(socket.AF_UNIX)
         try:
-            async with (
-                await anyio.create_unix_listener(path) as listener,
-                task_group(wait=False) as tasks,
-            ):
+            listener.bind(str(path))
+            listener.listen()
+            async with task_group(wait=False) as tasks:
                 tasks.start_soon(_relay, listener, start, floods)
                 yield await self._playwright.chromium.launch(
                     executable_path=self._launcher,
@@ -60,18 +60,18 @@ class Driver:
         except Error as error:
             raise HarnessFault("browser", error.message.splitlines()[0]) from error
         finally:
+            listener.close()
             path.unlink(missing_ok=True)
 
 
-async def _relay(listener: SocketListener, start: StartChromium, floods: FloodGate) -> None:
-    async with await listener.accept() as shim:
-        assert isinstance(shim, UNIXSocketStream)
-        _, descriptors = await shim.receive_fds(1, 2)
-        sockets = [socket.socket(fileno=descriptor) for descriptor in descriptors]
-        async with (
-            await UNIXSocketStream.from_socket(sockets[0]) as commands,
-            await UNIXSocketStream.from_socket(sockets[1]) as replies,
-        ):
+async def _relay(listener: socket.socket, start: StartChromium, floods: FloodGate) -> None:
+    await anyio.wait_readable(listener)
+    connection, _ = listener.accept()
+    async with RawSocketStream(connection) as shim:
+        await anyio.wait_readable(connection)
+        descriptors = socket.recv_fds(connection, 1, 2)[1]
+        commands, replies = (RawSocketStream(socket.socket(fileno=d)) for d in descriptors)
+        async with commands, replies:
             arguments = b"".join([chunk async for chunk in shim]).decode().split("\0")
             inside = [a for a in arguments if not a.startswith("--user-data-dir=")]
             async with start([_PROFILE, *inside]) as pipe, task_group(wait=False) as tasks:

@@ -10,11 +10,12 @@ from typing import Any, Self
 
 import anyio
 import docker
-from anyio.abc import ByteStream, SocketStream, UNIXSocketStream
+from anyio.abc import ByteStream
 from anyio.streams.buffered import BufferedByteReceiveStream
 from docker.errors import APIError, NotFound
 from docker.types import LogConfig, Ulimit
 
+from ..concurrency import RawSocketStream
 from ..host.room import MIB
 from ..records.faults import HarnessFault
 from ..records.settings import Settings
@@ -89,7 +90,7 @@ class Container(ByteStream):
             try:
                 channel, size = struct.unpack(">BxxxI", await self._frames.receive_exactly(8))
                 data = await self._frames.receive_exactly(size) if size else b""
-            except (anyio.IncompleteRead, anyio.BrokenResourceError):
+            except (anyio.IncompleteRead, OSError):
                 raise anyio.EndOfStream from None
             if channel == _STDERR:
                 self.stderr += data
@@ -117,7 +118,7 @@ async def open_container(engine: Engine, spec: ContainerSpec) -> AsyncIterator[C
     name = engine.new_name(spec.role)
     try:
         attached = await engine.call(lambda api: _start(api, engine, name, spec))
-        async with Container(name, await as_stream(attached), spec.limits.log_bytes) as container:
+        async with Container(name, RawSocketStream(attached), spec.limits.log_bytes) as container:
             yield container
     finally:
         with anyio.CancelScope(shield=True), suppress(HarnessFault):
@@ -183,13 +184,6 @@ def _start(api: docker.APIClient, engine: Engine, name: str, spec: ContainerSpec
         attached.close()
         raise
     return attached
-
-
-async def as_stream(attached: socket.socket) -> ByteStream:
-    kind = UNIXSocketStream if attached.family == socket.AF_UNIX else SocketStream
-    with anyio.CancelScope(shield=True):
-        stream: ByteStream = await kind.from_socket(attached)
-    return stream
 
 
 def own_socket(raw: Any) -> socket.socket:

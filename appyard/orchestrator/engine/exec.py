@@ -8,8 +8,9 @@ import docker
 from anyio.abc import ByteStream
 from docker.errors import APIError
 
+from ..concurrency import RawSocketStream
 from .client import Engine
-from .container import as_stream, own_socket
+from .container import own_socket
 
 
 async def exit_code_of(engine: Engine, container: str, command: Sequence[str]) -> int:
@@ -41,4 +42,4 @@ async def open_terminal(
             api.exec_resize(process["Id"], width=size[0], height=size[1])
         return attached
 
-    return await as_stream(await engine.call(start))
+    return RawSocketStream(await engine.call(start))

@@ -8,9 +8,9 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 
 import anyio
-from anyio.abc import Process, TaskGroup, UNIXSocketStream
+from anyio.abc import Process, TaskGroup
 
-from ...concurrency import ConcurrencyLimits, task_group
+from ...concurrency import ConcurrencyLimits, RawSocketStream, task_group
 from ...pipeline.outcome import Outcome
 from ...records.app import App
 from ...records.events import Event, EventSink
@@ -85,14 +85,14 @@ class Pool:
                 stderr=None,
                 start_new_session=True,
             )
-        stream = await UNIXSocketStream.from_socket(ours)
+        stream = RawSocketStream(ours)
         worker = _Worker(Wire(stream), self._begin.assignment.settings.worker_apps)
         worker.wire.send(self._begin)
         self._workers.append(worker)
         self._tasks.start_soon(self._oversee, worker, process, stream)
         return worker
 
-    async def _oversee(self, worker: _Worker, process: Process, stream: UNIXSocketStream) -> None:
+    async def _oversee(self, worker: _Worker, process: Process, stream: RawSocketStream) -> None:
         try:
             async with task_group(wait=False) as tasks:
                 tasks.start_soon(worker.wire.carry)

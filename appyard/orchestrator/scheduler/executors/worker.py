@@ -12,9 +12,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 import anyio
-from anyio.abc import UNIXSocketStream
 
-from ...concurrency import task_group
+from ...concurrency import RawSocketStream, task_group
 from ...engine.client import connect
 from ...host.scratch import scratch_folder
 from ...pipeline.explorers import Explorers
@@ -82,7 +81,7 @@ class _Worker:
 async def _main() -> None:
     executor = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    async with await UNIXSocketStream.from_socket(executor) as stream:
+    async with RawSocketStream(executor) as stream:
         await _Worker(Wire(stream)).work()
 
 
