@@ -29,6 +29,7 @@ from ..records.base import Record
 from ..records.faults import HarnessFault
 
 _NAME = re.compile(r"(@[a-z0-9][\w.-]*/)?[A-Za-z0-9][\w.-]{0,213}", re.ASCII)
+BRIEF_INDEX = "application/vnd.npm.install-v1+json"
 _INDEX_LIFETIME = 24 * 3600
 _MAX_DOWNLOAD = 300 * 1024**2
 _MAX_UNPACKED = 1024**3
@@ -101,6 +102,33 @@ def http_client(network: NetworkConfig) -> httpx.AsyncClient:
     return httpx.AsyncClient(verify=trust, timeout=60)
 
 
+def tarball_name(name: str, version: str) -> str:
+    return f"{name.split('/')[-1]}-{version}.tgz"
+
+
+async def fetch_package(
+    client: httpx.AsyncClient,
+    network: NetworkConfig,
+    name: str,
+    file: str | None,
+    accept: str = BRIEF_INDEX,
+) -> bytes | None:
+    """A tarball or, with no `file`, the list of versions. None if it is missing or too large."""
+    registry = network.registry_for(name)
+    url = registry + (f"{name}/-/{file}" if file else name.replace("/", "%2f"))
+    headers = {"Accept": f"{accept}, */*", **network.authorization(registry)}
+    for pause in (0, 0.5, 2):
+        await anyio.sleep(pause)
+        try:
+            async with client.stream("GET", url, headers=headers, follow_redirects=True) as answer:
+                if answer.is_success or answer.status_code == 404:
+                    return await download(answer, _MAX_DOWNLOAD) if answer.is_success else None
+                problem = f"status {answer.status_code}"
+        except httpx.HTTPError as error:
+            problem = str(error) or type(error).__name__
+    raise HarnessFault("assets", f"the npm registry did not give {name}: {problem}")
+
+
 class Packages:
     def __init__(self, folder: Path, network: Callable[[], Awaitable[NetworkConfig]]) -> None:
         self._cache = Cache(folder)
@@ -118,7 +146,7 @@ class Packages:
                 return None
             path = f"{quote(name, safe='')}/{quote(version, safe='')}.zip"
             if not (file := self._cache.open(path)):
-                tarball = await self._fetch(name, f"{name}/-/{name.split('/')[-1]}-{version}.tgz")
+                tarball = await self._fetch(name, tarball_name(name, version))
                 packed = tarball and await anyio.to_thread.run_sync(_repack, tarball)
                 if not packed:
                     return None
@@ -146,7 +174,7 @@ class Packages:
                 if time.time() - os.fstat(file.fileno()).st_mtime <= _INDEX_LIFETIME:
                     return known
         try:
-            listed = json.loads(await self._fetch(name, name.replace("/", "%2f")) or "{}")
+            listed = json.loads(await self._fetch(name) or "{}")
         except HarnessFault:
             if known:
                 return known
@@ -157,29 +185,10 @@ class Packages:
         self._cache.write(path, index.model_dump_json().encode())
         return index
 
-    async def _fetch(self, name: str, path: str) -> bytes | None:
+    async def _fetch(self, name: str, file: str | None = None) -> bytes | None:
         network = await self.network()
-        registry = network.registry_for(name)
-        headers = {
-            "Accept": "application/vnd.npm.install-v1+json, */*",
-            **network.authorization(registry),
-        }
-        problem = ""
         async with http_client(network) as client:
-            for pause in (0, 0.5, 2):
-                await anyio.sleep(pause)
-                try:
-                    async with client.stream(
-                        "GET", registry + path, headers=headers, follow_redirects=True
-                    ) as response:
-                        if response.status_code == 404:
-                            return None
-                        if response.is_success:
-                            return await download(response, _MAX_DOWNLOAD)
-                        problem = f"status {response.status_code}"
-                except httpx.HTTPError as error:
-                    problem = str(error) or type(error).__name__
-        raise HarnessFault("assets", f"the npm registry did not give {name}: {problem}")
+            return await fetch_package(client, network, name, file)
 
 
 def _has_peers(manifest: dict[str, Any]) -> bool:

@@ -1,20 +1,18 @@
 """A coding agent's messages, in a context of bounded size."""
 
 import json
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
 
 from pydantic_ai import (
     ModelMessage,
     ModelRequest,
-    ModelRequestPart,
     ModelResponse,
     SystemPromptPart,
-    TextPart,
-    ToolReturnPart,
     UserPromptPart,
 )
 
+from ..models.tools import reply_to, resendable, size_of
 from ..records.generation import Exchange
 
 
@@ -67,28 +65,8 @@ class Context:
         return sum(round_.size for round_ in self._rounds)
 
     def add(self, response: ModelResponse, exchange: Exchange, note: str) -> None:
-        """A reply that a provider would reject if it were sent back is kept as plain text."""
-        calls, answers = response.tool_calls, [use.output for use in exchange.uses]
-        size = len(response.text or "") + sum(len(call.args_as_json_str()) for call in calls)
-        parts: Sequence[ModelRequestPart]
-        if calls and all(_is_sound(call.tool_name, call.args) for call in calls):
-            answers += ["Not done."] * (len(calls) - len(answers))
-            answers[-1] += f"\n{note}"
-            pairs = zip(calls, answers, strict=True)
-            parts = [
-                ToolReturnPart(call.tool_name, text, call.tool_call_id) for call, text in pairs
-            ]
-        else:
-            response = replace(response, parts=[TextPart(exchange.text or "(an unusable reply)")])
-            parts = [UserPromptPart("\n".join([*answers, note]))]
-        size += sum(map(len, answers)) + len(note) + len(response.thinking or "") + 100
-        self._rounds.append(_Round((response, ModelRequest(parts)), size, _digest(exchange)))
-
-
-def _is_sound(name: str, arguments: object) -> bool:
-    try:
-        parsed = json.loads(arguments or "{}") if isinstance(arguments, str) else arguments or {}
-        json.dumps(parsed, ensure_ascii=False).encode()
-    except (ValueError, RecursionError):
-        return False
-    return isinstance(parsed, dict) and name.isascii() and name.replace("-", "_").isidentifier()
+        response, answers = resendable(response), [use.output for use in exchange.uses] or [""]
+        answers[-1] = f"{answers[-1]}\n{note}".lstrip("\n")
+        size = size_of(response) + sum(map(len, answers)) + len(response.thinking or "") + 100
+        messages = response, reply_to(response, answers, "Not done.")
+        self._rounds.append(_Round(messages, size, _digest(exchange)))

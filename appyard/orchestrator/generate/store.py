@@ -2,8 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from ..intake.generated import generation_of
 from ..intake.labels import make_id
 from ..intake.source import Source
 from ..records.faults import InputError
-from ..records.files import try_lock, write_atomically
+from ..records.files import claim, write_atomically
 from ..records.generation import GENERATION_FILE, TRAJECTORIES, TRAJECTORY_FILE, Generation
 from ..records.task import Task
 
@@ -39,17 +38,8 @@ class GenerationJob:
 class GenerationStore:
     path: Path
 
-    @contextmanager
-    def claim(self) -> Iterator[None]:
-        with ExitStack() as stack:
-            try:
-                (self.path / TRAJECTORIES).mkdir(parents=True, exist_ok=True)
-                is_ours = stack.enter_context(try_lock(self.path / TRAJECTORIES / ".lock"))
-            except OSError as error:
-                raise InputError(f"can't write to {self.path}: {error.strerror}") from None
-            if not is_ours:
-                raise InputError(f"another run is using {self.path}")
-            yield
+    def claim(self) -> AbstractContextManager[None]:
+        return claim(self.path, self.path / TRAJECTORIES / ".lock")
 
     def finished(self, job: GenerationJob) -> Generation | None:
         """Raises rather than let anything be written over."""

@@ -3,10 +3,13 @@
 import fcntl
 import os
 import secrets
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO
+
+from .faults import InputError
 
 PARTIAL = ".partial"
 
@@ -44,3 +47,20 @@ def try_lock(path: Path, *, shared: bool = False) -> Iterator[bool]:
         yield is_ours
     finally:
         os.close(descriptor)
+
+
+@contextmanager
+def claim(folder: Path, lock: Path) -> Iterator[None]:
+    """Makes the folder if need be, and keeps other runs out of it."""
+    with ExitStack() as stack:
+        try:
+            lock.parent.mkdir(parents=True, exist_ok=True)
+            for pause in (0, 0.05, 0.2):  # `appyard status` takes the lock for a moment.
+                time.sleep(pause)
+                if stack.enter_context(try_lock(lock)):
+                    break
+            else:
+                raise InputError(f"another run is using {folder}")
+        except OSError as error:
+            raise InputError(f"can't write to {folder}: {error.strerror}") from None
+        yield

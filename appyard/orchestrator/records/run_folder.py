@@ -3,9 +3,8 @@
 import difflib
 import secrets
 import shutil
-import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -19,7 +18,7 @@ from .actions import Action
 from .base import Record, explain
 from .events import EventLog
 from .faults import InputError
-from .files import PARTIAL, try_lock, write_atomically
+from .files import PARTIAL, claim, try_lock, write_atomically
 from .generation import GENERATION_FILE, TRAJECTORY_FILE, Exchange, Generation
 from .inputs import Inputs, settings_that_matter
 from .result import FORMAT, Result
@@ -182,23 +181,13 @@ class RunFolder:
 
     @contextmanager
     def claim(self) -> Iterator[None]:
-        """Makes the folder if need be, and keeps other runs out of it."""
         self.check_usable()
-        with ExitStack() as stack:
-            try:
-                self.path.mkdir(parents=True, exist_ok=True)
-                # `appyard status` takes the lock for a moment.
-                for pause in (0, 0.05, 0.2):
-                    time.sleep(pause)
-                    if stack.enter_context(try_lock(self.path / _LOCK)):
-                        break
-                else:
-                    raise InputError(f"another run is using {self.path}")
-            except OSError as error:
-                raise InputError(f"can't write to {self.path}: {error.strerror}") from None
+        with claim(self.path, self.path / _LOCK):
             shutil.rmtree(self.path / _DRAFTS, ignore_errors=True)
-            stack.callback(shutil.rmtree, self.path / _DRAFTS, ignore_errors=True)
-            yield
+            try:
+                yield
+            finally:
+                shutil.rmtree(self.path / _DRAFTS, ignore_errors=True)
 
     def is_claimed(self) -> bool:
         with suppress(OSError), try_lock(self.path / _LOCK, shared=True) as is_free:

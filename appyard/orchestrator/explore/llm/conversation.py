@@ -1,19 +1,15 @@
 """What a browsing agent is told: the page once, then differences, in a context of bounded size."""
 
-from dataclasses import replace
-
 from pydantic_ai import (
     ModelMessage,
     ModelRequest,
-    ModelRequestPart,
     ModelResponse,
     SystemPromptPart,
-    TextPart,
-    ToolReturnPart,
     UserPromptPart,
 )
 
 from ...models.client import CHARACTERS_PER_TOKEN
+from ...models.tools import reply_to, resendable, size_of
 from ...records.actions import Action
 from ...states.outline import outline
 from ..explorer import Turn
@@ -49,36 +45,21 @@ class Conversation:
             text = f"Your steps so far:\n{steps}\n\n{text}" if steps else text
             self._messages, self._size = [], len(self._instructions)
         self._size += len(text)
-        self._messages.append(ModelRequest(self._parts(text)))
+        self._messages.append(self._request(text))
         return list(self._messages)
 
     def page(self) -> str:
         return fit(self._outline, self.characters // 3)
 
     def heard(self, response: ModelResponse) -> None:
-        """A reply that a provider would reject if it were sent back is kept as plain text."""
-        calls = response.tool_calls
-        size = len(response.text or "") + sum(len(call.args_as_json_str()) for call in calls)
-        if (
-            not size
-            or size > self.characters // 6
-            or not all(c.tool_name.isidentifier() for c in calls)
-        ):
-            response, size = replace(response, parts=[TextPart("(an unusable reply)")]), 20
-        self._messages.append(response)
-        self._size += size + len(response.thinking or "")
+        self._messages.append(response := resendable(response, self.characters // 6))
+        self._size += size_of(response) + len(response.thinking or "")
 
     def restart(self) -> None:
         self._messages = []
 
-    def _parts(self, text: str) -> list[ModelRequestPart]:
-        if not self._messages:
-            return [SystemPromptPart(self._instructions), UserPromptPart(text)]
-        last = self._messages[-1]
-        calls = last.tool_calls if isinstance(last, ModelResponse) else []
-        answers = [text, *["Not done: call one tool per turn."] * len(calls)]
-        returns: list[ModelRequestPart] = [
-            ToolReturnPart(call.tool_name, answer, call.tool_call_id)
-            for call, answer in zip(calls, answers, strict=False)
-        ]
-        return returns or [UserPromptPart(text)]
+    def _request(self, text: str) -> ModelRequest:
+        if self._messages and isinstance(last := self._messages[-1], ModelResponse):
+            return reply_to(last, [text], "Not done: call one tool per turn.")
+        opening = [] if self._messages else [SystemPromptPart(self._instructions)]
+        return ModelRequest([*opening, UserPromptPart(text)])

@@ -15,17 +15,16 @@ import httpx
 import orjson
 from anyio.abc import ByteStream
 
-from ...assets.packages import download
+from ...assets.packages import BRIEF_INDEX, fetch_package, tarball_name
 from ...engine.network_config import NetworkConfig
 from ...host.room import MIB
+from ...records.faults import HarnessFault
 
 PORT = 4873
 URL = f"http://localhost:{PORT}/"
 
 _NAME = r"(?:@\w[\w.-]{0,100}/)?\w[\w.-]{0,213}"
-_PATH = re.compile(rf"/({_NAME})(/-/\w[\w.+-]{{0,300}}\.tgz)?", re.ASCII)
-_BRIEF = "application/vnd.npm.install-v1+json"
-_LARGEST = 300 * MIB
+_PATH = re.compile(rf"/({_NAME})(?:/-/(\w[\w.+-]{{0,300}}\.tgz))?", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -55,23 +54,15 @@ class Registry:
         if not (found := _PATH.fullmatch(unquote(request.target.partition(b"?")[0]))):
             return _refusal(404, "this registry has only packages")
         name, tarball = found.groups()
-        registry = self.network.registry_for(name)
-        is_brief = _BRIEF.encode() in dict(request.headers).get(b"accept", b"")
-        headers = {
-            "Accept": f"{_BRIEF}, */*" if is_brief else "application/json, */*",
-            **self.network.authorization(registry),
-        }
-        url = registry + (name + tarball if tarball else name.replace("/", "%2f"))
+        is_brief = BRIEF_INDEX.encode() in dict(request.headers).get(b"accept", b"")
+        accept = BRIEF_INDEX if is_brief else "application/json"
         try:
-            async with self.client.stream("GET", url, headers=headers, follow_redirects=True) as r:
-                if not r.is_success:
-                    return _refusal(404 if r.status_code == 404 else 502, f"status {r.status_code}")
-                if (body := await download(r, _LARGEST)) is None:
-                    return _refusal(413, "the package is too large")
+            if not (body := await fetch_package(self.client, self.network, name, tarball, accept)):
+                return _refusal(404, "there is no such package, or it is too large")
             if tarball:
                 return 200, "application/octet-stream", body
             return 200, "application/json", await anyio.to_thread.run_sync(_led_here, name, body)
-        except (httpx.HTTPError, ValueError, LookupError, TypeError, AttributeError):
+        except (HarnessFault, ValueError, LookupError, TypeError, AttributeError):
             return _refusal(502, "the registry gave no usable answer")
 
 
@@ -83,7 +74,7 @@ def _led_here(name: str, index: bytes) -> bytes:
     """A package's list of versions, with our address for each one's files."""
     package = orjson.loads(index)
     for version, manifest in package.get("versions", {}).items():
-        address = f"{URL}{name}/-/{name.split('/')[-1]}-{version}.tgz"
+        address = f"{URL}{name}/-/{tarball_name(name, version)}"
         manifest.setdefault("dist", {})["tarball"] = address
     return orjson.dumps(package)
 
