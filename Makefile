@@ -1,11 +1,13 @@
-# `make bench` and `make test` each set up all that they need. See README.md.
+# `make bench`, `make check` and `make test` each set up all that they need. See README.md.
 PYTHON ?= python3
 APPS ?= examples
 TASKS ?= $(if $(filter examples,$(APPS)),examples/tasks.jsonl)
 BIN := .venv/bin
+JS_BIN := tests/js/node_modules/.bin
+JS_INSTALLED := node_modules/.installed tests/js/node_modules/.installed
 export APPS TASKS OUT
 
-.PHONY: bench test lint format engine small-model perf chaos
+.PHONY: bench check test test-js lint lint-js format node engine small-model perf chaos
 
 # MODEL counts only on the command line, as many shells have a variable of that name.
 ifeq ($(origin MODEL),command line)
@@ -20,18 +22,30 @@ bench: engine
 	$(BIN)/appyard run "$$APPS" $${TASKS:+--tasks "$$TASKS"} $${OUT:+--out "$$OUT"} $(ARGS)
 endif
 
-test: lint engine
+# Everything that needs no engine.
+check: lint test-js
+	$(BIN)/pytest tests/unit $(ARGS)
+
+test: lint test-js engine
 	$(BIN)/pytest $(ARGS)
 
-lint: .venv/dev-installed
+test-js: $(JS_INSTALLED)
+	cd tests/js && node --test --test-reporter=dot
+
+lint: .venv/dev-installed lint-js
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-format: .venv/dev-installed
+lint-js: $(JS_INSTALLED)
+	$(JS_BIN)/biome check --error-on-warnings
+	node tests/js/typecheck.mjs
+
+format: .venv/dev-installed tests/js/node_modules/.installed
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
+	$(JS_BIN)/biome check --write
 
 perf: engine
 	$(BIN)/python -m scripts.perf "$$APPS" $${OUT:+--out "$$OUT"} $(ARGS)
@@ -61,3 +75,21 @@ engine: .venv/installed
 .venv/dev-installed: .venv/installed
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	@touch $@
+
+# Installs a manifest and its lock file away from where they lie, so nothing lands under appyard/.
+define npm-ci
+rm -rf $(@D) && mkdir -p $(@D)/.new && cp $^ $(@D)/.new
+cd $(@D)/.new && npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error
+cd $(@D) && mv .new/node_modules/* .new/node_modules/.bin . && rm -r .new
+@touch $@
+endef
+
+# The instrumenter's imports find these by looking upward.
+node_modules/.installed: appyard/images/static/package.json appyard/images/static/package-lock.json | node
+	$(npm-ci)
+
+tests/js/node_modules/.installed: tests/js/.tools/package.json tests/js/.tools/package-lock.json | node
+	$(npm-ci)
+
+node:
+	@sh tests/js/.tools/need-node.sh
