@@ -14,6 +14,7 @@ from .orchestrator.host.scratch import scratch_folder
 from .orchestrator.intake.find import find_apps
 from .orchestrator.live.hosting import AppLocator, driven_by, explore_further, open_run, open_visit
 from .orchestrator.live.words import as_action, read_action
+from .orchestrator.pipeline.attempt import Attempt
 from .orchestrator.rank.entries import Selection, read_entries
 from .orchestrator.rank.leaderboard import Standing, rank
 from .orchestrator.records.coverage import Coverage
@@ -23,7 +24,6 @@ from .orchestrator.records.run_folder import RunFolder
 from .orchestrator.records.settings import Settings, check_names, load_settings
 from .orchestrator.records.trace import Step
 from .orchestrator.report.site import write_report
-from .orchestrator.sandbox.attempt_log import AttemptLog
 from .orchestrator.sandbox.worker_context import open_worker
 from .orchestrator.scheduler.run import plan_run
 from .orchestrator.states.outline import outline
@@ -49,10 +49,9 @@ _Path = str | os.PathLike[str]
 class Sandbox:
     """One running app, from `open_sandbox`."""
 
-    def __init__(self, portal: BlockingPortal, visit: Visit, settings: Settings) -> None:
+    def __init__(self, portal: BlockingPortal, visit: Visit) -> None:
         self._portal = portal
         self._visit = visit
-        self._settings = settings
 
     def act(self, action: str | Mapping[str, Any]) -> Step:
         """Takes a command, as `click #add`, or a script's line as a dict."""
@@ -65,7 +64,7 @@ class Sandbox:
     def explore(self, steps: int = 10) -> list[Step]:
         """Lets the guided explorer take up to this many steps."""
         taken: list[Step] = []
-        self._portal.call(explore_further, self._visit, self._settings, steps, taken.append)
+        self._portal.call(explore_further, self._visit, steps, taken.append)
         return taken
 
     def screenshot(self) -> bytes | None:
@@ -122,17 +121,15 @@ def open_sandbox(app: _Path, app_id: str | None = None, **settings: Any) -> Iter
         with where.find() as found, open_run(where, found, settings) as opened:
             async with (
                 open_worker(settings) as worker,
-                open_visit(worker, found, opened, AttemptLog()) as visit,
+                open_visit(Attempt(worker, found, opened.folder.draft()), opened) as visit,
             ):
                 yield visit
 
     with scratch_folder() as scratch, start_blocking_portal() as portal:
         if settings.get("out") is None:
-            chosen = chosen.model_copy(
-                update={"out": scratch / "run", "audit": False, "verify": False}
-            )
+            chosen = chosen.replace(out=scratch / "run", audit=False, verify=False)
         with portal.wrap_async_context_manager(visiting(chosen)) as visit:
-            yield Sandbox(portal, visit, chosen)
+            yield Sandbox(portal, visit)
 
 
 def run(

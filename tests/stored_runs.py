@@ -83,7 +83,7 @@ def add_scored(run, model, task, scores, judge="a:judge", status="ok", **more):
     if scores:
         components = {k: v for k, v in zip(COMPONENTS, scores, strict=True) if v is not None}
         fields = {"prompt_version": "1", "status": "scored", "components": components, **more}
-        score = Score(id=folder.path.name, judge=judge, **fields)
+        score = Score(id=folder.path.name, judge=judge, task_digest=TASK.digest, **fields)
         folder.write_record(f"{judge_folder(judge)}/score.json", score)
 
 

@@ -9,9 +9,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import SimpleNamespace
 
+import pytest
 from click.testing import CliRunner
 
 from appyard.orchestrator.cli import main
+from appyard.orchestrator.pipeline.attribution import attribute
+from appyard.orchestrator.records.facts import Facts
+from appyard.orchestrator.records.faults import Failure
 
 FIXTURES = Path(__file__).parent / "fixtures"
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -27,6 +31,13 @@ def appyard(*arguments, **options):
 def invoke(*arguments):
     """A command, in this process."""
     return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+@contextmanager
+def fails_as(status, cause):
+    with pytest.raises(Failure, match=cause) as raised:
+        yield
+    assert attribute(raised.value, Facts()).status == status
 
 
 def write(folder, files):

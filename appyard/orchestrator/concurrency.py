@@ -29,28 +29,29 @@ async def task_group(*, wait: bool = True) -> AsyncIterator[TaskGroup]:
 
 
 @asynccontextmanager
-async def meanwhile(
-    job: Callable[[], Awaitable[None]],
-) -> AsyncIterator[Callable[[], Awaitable[None]]]:
-    """Starts the job, and yields a function that waits for it and raises what it raised."""
-    done = anyio.Event()
-    errors: list[Exception] = []
+async def in_background(
+    opening: AbstractAsyncContextManager[T],
+) -> AsyncIterator[Callable[[], Awaitable[T]]]:
+    """Starts to open it, and yields a function that waits for that. It closes with the block."""
+    opened: list[T] = []
+    is_open = anyio.Event()
 
-    async def run() -> None:
-        try:
-            await job()
-        except Exception as error:
-            errors.append(error)
-        done.set()
+    async def hold() -> None:
+        async with opening as value:
+            opened.append(value)
+            is_open.set()
+            await anyio.sleep_forever()
 
-    async def wait() -> None:
-        await done.wait()
-        if errors:
-            raise errors[0]
+    async def wait() -> T:
+        await is_open.wait()
+        return opened[0]
 
     async with task_group(wait=False) as tasks:
-        tasks.start_soon(run)
-        yield wait
+        tasks.start_soon(hold)
+        try:
+            yield wait
+        finally:
+            await is_open.wait()  # What is half open may not bear being cancelled.
 
 
 class OnDemand(Generic[T]):
@@ -152,14 +153,11 @@ async def copy(
         await target.send_eof()
 
 
-Hold = Callable[[str], AbstractAsyncContextManager[None]]
-"""Waits for a place behind the named gate, and keeps it for the block."""
-
 INSTALL, BUILD, SANDBOX, MODEL = "install", "build", "sandbox", "model"
 
 
 class ConcurrencyLimits:
-    """First come, first served. A gate with no given size is a lock."""
+    """First come, first served. A name with no given size is a lock."""
 
     def __init__(self, sizes: Mapping[str, int]) -> None:
         self._sizes = sizes
@@ -168,10 +166,11 @@ class ConcurrencyLimits:
 
     @asynccontextmanager
     async def hold(self, name: str) -> AsyncIterator[None]:
-        gate = self._open.setdefault(name, anyio.Semaphore(self._sizes.get(name, 1)))
+        """Waits for a place, and keeps it for the block."""
+        places = self._open.setdefault(name, anyio.Semaphore(self._sizes.get(name, 1)))
         self._users[name] += 1
         try:
-            async with gate:
+            async with places:
                 yield
         finally:
             self._users[name] -= 1

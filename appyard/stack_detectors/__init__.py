@@ -4,11 +4,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ..orchestrator.records.app import APP_SUBFOLDERS, App, Overrides, Plan
-from ..orchestrator.records.faults import AppFault, Unsupported
+from ..orchestrator.records.faults import Failure
 from . import astro, compose, cra, node, static, vite
 from . import next as next_js
 from .evidence import OTHER_SCRIPT, PAGE, Detector, Evidence
-from .project import Project
+from .project import Project, UnknownStack
 from .workspaces import library_builds, members
 
 __all__ = ["detect"]
@@ -36,10 +36,9 @@ class _Candidate:
 
 
 def detect(app: App) -> Plan:
-    """Raises `AppFault` for a broken package.json, and `Unsupported` for an unknown stack."""
+    """Raises `Failure` for a broken package.json or an unknown stack."""
     if app.problem:
-        fault = AppFault if app.problem.status == "app_failed" else Unsupported
-        raise fault("intake", app.problem.cause)
+        raise Failure("intake", app.problem.code, app.problem.cause)
     if app.pages:
         plan = Plan(stack="static", entry=app.pages[0], reasons=(f"{app.pages[0]} is a page",))
     else:
@@ -57,7 +56,7 @@ def _from_folder(app: App) -> Plan:
     given, name = app.overrides, compose.find_file(app.folder)
     is_asked = given.stack == "compose"
     if is_asked and not name:
-        raise Unsupported("detect", "the manifest's stack is compose, and there is no compose file")
+        raise UnknownStack("the manifest's stack is compose, and there is no compose file")
     if not name or (not is_asked and (given.stack or given.root or given.build or given.start)):
         return _from_evidence(app)
 
@@ -67,11 +66,11 @@ def _from_folder(app: App) -> Plan:
     if not is_asked:
         if plan := compose.plan_composition(app.folder, name, member, is_sole=False):
             return plan
-        with suppress(Unsupported):
+        with suppress(UnknownStack):
             return _from_evidence(app)
     if plan := compose.plan_composition(app.folder, name, member, is_sole=True):
         return plan
-    raise Unsupported("detect", f"unknown stack: no service in {name} is a front end that we know")
+    raise UnknownStack(f"unknown stack: no service in {name} is a front end that we know")
 
 
 def _from_evidence(app: App) -> Plan:
@@ -81,11 +80,11 @@ def _from_evidence(app: App) -> Plan:
     if given.root:
         projects = [Project(app.folder, given.root)]
         if not projects[0].folder.is_dir():
-            raise Unsupported("detect", f"the manifest's root, {given.root}, is not a folder")
+            raise UnknownStack(f"the manifest's root, {given.root}, is not a folder")
     detectors = [d for d in DETECTORS if given.stack in (None, d.stack)]
     try:
         winner, *outweighed = _choose_root(projects, detectors)
-    except Unsupported:
+    except UnknownStack:
         if not (given.stack or given.build or given.start):
             raise
         chosen = detectors[0] if given.stack else node.DETECTOR
@@ -125,8 +124,8 @@ def _choose_root(projects: list[Project], detectors: list[Detector]) -> list[_Ca
         try:
             if ranking := _rank(project, detectors):
                 rankings.append(ranking)
-        except AppFault as fault:
-            broken.append(fault)
+        except Failure as failure:
+            broken.append(failure)
 
     def strength(ranking: list[_Candidate]) -> int:
         return sum(ranking[0].weight >= level for level in (PAGE, PAGE + 1, OTHER_SCRIPT))
@@ -138,5 +137,5 @@ def _choose_root(projects: list[Project], detectors: list[Detector]) -> list[_Ca
         known = ", ".join(sorted(detector.stack for detector in DETECTORS))
         build = projects[0].script("build")
         seen = f"the build script is `{build}`" if build else "there is no build script and no page"
-        raise Unsupported("detect", f"unknown stack: {seen}; the known stacks are {known}")
+        raise UnknownStack(f"unknown stack: {seen}; the known stacks are {known}")
     return best

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..orchestrator.records.faults import AppFault
+from ..orchestrator.records.faults import Failure, FailureCode
 from ..orchestrator.records.text import decode
 
 _RUNS_SEVERAL = re.compile(r"(run-[ps]|npm-run-all2?) ")
@@ -41,9 +41,11 @@ class Project:
             manifest = json.loads(self.read("package.json"))
         except json.JSONDecodeError as error:
             place = f"line {error.lineno}, column {error.colno}"
-            raise AppFault("detect", f"{name} is not valid JSON: {error.msg} at {place}") from None
+            raise Failure(
+                "detect", FailureCode.MALFORMED, f"{name} is not valid JSON: {error.msg} at {place}"
+            ) from None
         if not isinstance(manifest, dict):
-            raise AppFault("detect", f"{name} is not a JSON object")
+            raise Failure("detect", FailureCode.MALFORMED, f"{name} is not a JSON object")
         return manifest
 
     def section(self, name: str) -> dict[str, str]:
@@ -76,3 +78,8 @@ class Project:
         parts = (scripts[key] for key in (f"pre{name}", name, f"post{name}") if scripts.get(key))
         isolated = [f"({part})" if re.search(r"\bcd ", part) else part for part in parts]
         return " && ".join(expand(s.strip()) for part in isolated for s in part.split("&&"))
+
+
+class UnknownStack(Failure):
+    def __init__(self, cause: str) -> None:
+        super().__init__("detect", FailureCode.OUT_OF_SCOPE, cause)

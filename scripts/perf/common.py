@@ -1,11 +1,13 @@
 """What the measures share."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
 from appyard.orchestrator.intake.find import find_apps
 from appyard.orchestrator.intake.source import read_source
 from appyard.orchestrator.records.app import App
+from appyard.orchestrator.records.result import Conditions
 from appyard.orchestrator.sandbox.attempt_log import AttemptLog
 from appyard.orchestrator.sandbox.prepare import Prepared, prepare
 from appyard.orchestrator.sandbox.worker_context import WorkerContext
@@ -36,6 +38,10 @@ async def prepared(worker: WorkerContext, app: App) -> Prepared:
     return await prepare(
         read_source(app), detect(app), worker.packages, AttemptLog(), worker.settings
     )
+
+
+def conditions() -> Conditions:
+    return Conditions(clock_start=datetime.now(UTC), grants_permissions=True)
 
 
 def the_page() -> App:

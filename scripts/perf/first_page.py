@@ -5,13 +5,17 @@ import secrets
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from statistics import geometric_mean
+from tempfile import TemporaryDirectory
 
 import anyio
 
-from appyard.orchestrator.pipeline.fallback import open_with_fallback
+from appyard.orchestrator.pipeline.attempt import Attempt
+from appyard.orchestrator.pipeline.stages import run_stages
 from appyard.orchestrator.records.app import App
-from appyard.orchestrator.records.faults import Fault
+from appyard.orchestrator.records.faults import AppyardError, Fault
+from appyard.orchestrator.records.run_folder import AppFolder
 from appyard.orchestrator.records.settings import Settings
 from appyard.orchestrator.sandbox.attempt_log import AttemptLog
 from appyard.orchestrator.sandbox.install import install
@@ -29,7 +33,7 @@ def _split(apps: Sequence[App], each: int) -> tuple[list[App], list[App]]:
     """A seeded sample of each stack, and the others. One of each is left to warm the store."""
     by_stack: dict[str, list[App]] = {stack: [] for stack in STACKS}
     for app in apps:
-        with suppress(Fault):
+        with suppress(AppyardError):
             by_stack.get(detect(app).stack, []).append(app)
     sample: list[App] = []
     others: list[App] = []
@@ -41,26 +45,28 @@ def _split(apps: Sequence[App], each: int) -> tuple[list[App], list[App]]:
 
 
 async def _warm(worker: WorkerContext, app: App) -> None:
-    with suppress(Fault):
+    with suppress(AppyardError):
         ready = await prepared(worker, app)
         files, log = ready.source.files, AttemptLog()
         manifests = clean_manifests(files, ready.plan, ready.added_packages, log.adjust)
         await worker.images.ensure(ready.plan.stack)
-        async with install(worker, manifests, log):
+        async with install(worker.for_sandbox(log), manifests):
             pass
 
 
 async def _seconds_to_first_page(worker: WorkerContext, app: App) -> float:
     started = time.perf_counter()
-    async with open_with_fallback(worker, await prepared(worker, app), AttemptLog()):
-        return time.perf_counter() - started
+    with TemporaryDirectory() as folder:
+        async with run_stages(Attempt(worker, app, AppFolder(Path(folder)))):
+            seconds = time.perf_counter() - started
+    return seconds
 
 
 async def measure(settings: Settings, apps: Sequence[App], each: int) -> list[Figure]:
     """In a new store, which has met only the other apps."""
     sample, others = _split(apps, each)
     store, ratios = f"appyard-perf-{secrets.token_hex(3)}", []
-    async with open_worker(settings.model_copy(update={"store_volume": store}), print) as worker:
+    async with open_worker(settings.replace(store_volume=store, audit=False)) as worker:
         try:
             await worker.images.ensure("browser")
             for app in others:
@@ -77,7 +83,7 @@ async def measure(settings: Settings, apps: Sequence[App], each: int) -> list[Fi
                 else:
                     print(f"  {app.id}: left out, as its `docker build` fails")
         finally:
-            with anyio.CancelScope(shield=True), suppress(Fault):
+            with anyio.CancelScope(shield=True), suppress(AppyardError):
                 await worker.engine.call(lambda api: api.remove_volume(store), slow=True)
     if not ratios:
         raise SystemExit(f"this measure needs two apps of one of {', '.join(STACKS)}")

@@ -3,7 +3,6 @@
 import threading
 import time
 from collections.abc import Awaitable, Callable
-from datetime import UTC, datetime
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -15,13 +14,11 @@ from appyard.orchestrator.browser.driver import FLAGS
 from appyard.orchestrator.browser.session import Session, Site
 from appyard.orchestrator.engine.provision import apt_install, is_root_on_debian
 from appyard.orchestrator.records.actions import Click, Navigate
-from appyard.orchestrator.records.result import Conditions
 from appyard.orchestrator.records.settings import Settings
-from appyard.orchestrator.sandbox.attempt_log import AttemptLog
 from appyard.orchestrator.sandbox.sandbox import open_sandbox
 from appyard.orchestrator.sandbox.worker_context import WorkerContext, open_worker
 
-from .common import PAGE, Figure, prepared, the_page
+from .common import PAGE, Figure, conditions, prepared, the_page
 
 CHROMIUM = Path("/usr/lib/chromium/chromium-headless-shell")
 ROUNDS = 21
@@ -44,14 +41,14 @@ async def _work(session: Session) -> None:
 
 async def _in_a_sandbox(worker: WorkerContext) -> None:
     app = await prepared(worker, the_page())
-    async with open_sandbox(worker, app, "instrumented", AttemptLog()) as sandbox:
+    async with open_sandbox(worker, app, "instrumented", conditions()) as sandbox:
         await _work(sandbox.session)
 
 
 async def _bare(playwright: Playwright, url: str, settings: Settings) -> None:
     """Its server is running already, and it isn't instrumented."""
     async with await playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS) as browser:
-        site = Site(url, None, _nothing, _nothing, Conditions(clock_start=datetime.now(UTC)))
+        site = Site(url, None, _nothing, _nothing, conditions())
         session = await Session.open(browser, site, settings)
         await session.perform(Navigate(action="open"))
         await _work(session)
@@ -71,7 +68,7 @@ async def measure(settings: Settings) -> list[Figure]:
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Files, directory=str(PAGE))) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         url = f"http://localhost:{server.server_port}/"
-        async with open_worker(settings, print) as worker, async_playwright() as playwright:
+        async with open_worker(settings) as worker, async_playwright() as playwright:
             sides = partial(_in_a_sandbox, worker), partial(_bare, playwright, url, settings)
             rounds = [[await _seconds(side) for side in sides] for _ in range(ROUNDS + 1)]
         server.shutdown()

@@ -3,19 +3,22 @@
 import itertools
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 from support import Evidence, write
 
 from appyard.orchestrator.browser.floods import FloodGate
-from appyard.orchestrator.engine.container import ContainerSpec, open_container
+from appyard.orchestrator.engine.container import ContainerSpec, Limits, open_container
 from appyard.orchestrator.intake.find import find_apps
 from appyard.orchestrator.intake.source import Source, read_source
+from appyard.orchestrator.pipeline import stages
+from appyard.orchestrator.pipeline.attempt import Attempt
 from appyard.orchestrator.pipeline.explorers import Explorers
-from appyard.orchestrator.pipeline.stages import Evaluation
 from appyard.orchestrator.records.actions import ACTION
 from appyard.orchestrator.records.app import Overrides
+from appyard.orchestrator.records.result import Conditions
 from appyard.orchestrator.records.run_folder import RunFolder
 from appyard.orchestrator.records.settings import load_settings
 from appyard.orchestrator.sandbox.attempt_log import AttemptLog
@@ -31,8 +34,14 @@ async def worker(anyio_backend):
         yield opened
 
 
+@pytest.fixture(scope="session")
+def builds(tmp_path_factory):
+    """Tests of the same app share its build, and none is left from an earlier test run."""
+    return tmp_path_factory.mktemp("builds")
+
+
 @pytest.fixture
-def prepare(worker, tmp_path):
+def prepare(worker, builds, tmp_path):
     """From a folder or a dict of files, and settings, to an app and a worker."""
     numbers = itertools.count()
 
@@ -40,11 +49,14 @@ def prepare(worker, tmp_path):
         folder = files if isinstance(files, Path) else write(tmp_path / f"in{next(numbers)}", files)
         with find_apps([folder]) as [app]:
             app = app.model_copy(update={"overrides": Overrides(**settings.pop("overrides", {}))})
-        # A test of a build must run it.
-        changed = worker.settings.model_copy(
-            update={"build_cache": tmp_path / "builds", **settings}
-        )
-        return app, replace(worker, settings=changed), tmp_path / f"run{next(numbers)}"
+        overloaded = settings.pop("overloaded", False)
+
+        async def is_overloaded():
+            return overloaded
+
+        changed = worker.settings.replace(**{"build_cache": builds, **settings})
+        own = replace(worker, settings=changed, is_overloaded=is_overloaded)
+        return app, own, tmp_path / f"run{next(numbers)}"
 
     return prepare
 
@@ -59,7 +71,7 @@ def evaluate(prepare):
         actions = None if script is None else [ACTION.validate_python(a) for a in script]
         explorers = Explorers.of(worker.settings, actions)
         await explorers.check()
-        outcome = await Evaluation(worker, app, folder, AttemptLog()).run(explorers)
+        outcome = await stages.evaluate(Attempt(worker, app, folder), explorers)
         folder.write_record("result.json", outcome.result)
         return Evidence(folder)
 
@@ -73,7 +85,8 @@ def sandbox_of(prepare):
         app, worker, _ = prepare(files, settings)
         source, plan = read_source(app), detect(app)
         ready = await prepare_source(source, plan, worker.packages, AttemptLog(), worker.settings)
-        async with open_sandbox(worker, ready, mode, AttemptLog()) as sandbox:
+        conditions = Conditions(clock_start=datetime.now(UTC))
+        async with open_sandbox(worker, ready, mode, conditions) as sandbox:
             yield sandbox
 
     return sandbox_of
@@ -93,7 +106,7 @@ def own_browser(worker):
         @asynccontextmanager
         async def start(arguments):
             command = ["sh", "-c", unpack, "sh", *arguments]
-            spec = ContainerSpec("own", image, command, worker.limits(), network=network)
+            spec = ContainerSpec("own", image, command, Limits.of(worker.settings), network=network)
             async with open_container(worker.engine, spec) as container:
                 await container.send(archive)
                 yield container

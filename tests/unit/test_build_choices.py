@@ -1,13 +1,9 @@
-from types import SimpleNamespace
-
 import pytest
 
 from appyard.orchestrator.records.app import Plan
 from appyard.orchestrator.sandbox.builder import without_checks
-from appyard.orchestrator.sandbox.install import blame
 from appyard.orchestrator.sandbox.locks import choose_lock
-from appyard.orchestrator.sandbox.needs import unmet_need
-from appyard.orchestrator.sandbox.prepare.environment import Environment, choose_environment
+from appyard.orchestrator.sandbox.prepare.environment import choose_environment
 from appyard.orchestrator.sandbox.prepare.plugins import version_in_use
 
 LOCKS = {
@@ -43,21 +39,6 @@ def test_only_checks_are_taken_out_of_a_build(command, emits, kept):
 
 
 @pytest.mark.parametrize(
-    ("output", "status"),
-    [
-        ("npm error code E404\nnpm error 404 Not Found - GET /left-padd", "app_failed"),
-        ("Resolved, downloaded and extracted [512]\nerror: No version matching 9", "app_failed"),
-        ("npm error code E503", "harness_failed"),
-        ("error: GET /a - 404\nerror: GET /b - 429", "harness_failed"),
-        ("ENOSPC: no space left", "harness_failed"),
-        ("something never seen before", "harness_failed"),
-    ],
-)
-def test_a_failed_install_is_the_apps_only_on_clear_evidence(output, status):
-    assert blame([output], []).status == status
-
-
-@pytest.mark.parametrize(
     ("code", "values"),
     [
         (
@@ -71,6 +52,10 @@ def test_a_failed_install_is_the_apps_only_on_clear_evidence(output, status):
         ("process.env['SITE_URL'] || ''", {"SITE_URL": "http://localhost:3000"}),
         ("if (!process.env.A_URL || !x) fail()", {"A_URL": "https://placeholder.invalid"}),
         ("import.meta.env.VITE_API_URL ?? '/api'", {}),
+        (
+            "f(process.env.ACCOUNT_SID, process.env.MAX_ITEMS)",
+            {"ACCOUNT_SID": "placeholder", "MAX_ITEMS": "1000"},
+        ),
         (
             "import.meta.env.VITE_API_URL || ''; if (process.env.CLOSED) a; process.env.DB_URI ? a : b",
             {},
@@ -99,20 +84,7 @@ def test_real_values_are_kept_and_a_librarys_key_is_found_in_the_example():
         "USE_CACHE": "true",
         "AUTH_SECRET": "placeholder" + "0" * 21,
     }
-    assert chosen.invented_secrets == ("AUTH_SECRET",)
-
-
-@pytest.mark.parametrize(
-    ("failure", "is_need"),
-    [
-        ("Error: Missing publishableKey", True),
-        ("SyntaxError: Invalid or unexpected token", False),
-        ('TypeError: x is undefined\n 3 | <input placeholder="Name">', False),
-    ],
-)
-def test_a_defect_is_not_mistaken_for_a_missing_secret(failure, is_need):
-    app = SimpleNamespace(environment=Environment({}, ("API_KEY",)))
-    assert bool(unmet_need(app, failure)) == is_need
+    assert list(chosen.invented_secrets) == ["AUTH_SECRET"]
 
 
 @pytest.mark.parametrize(

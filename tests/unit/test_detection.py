@@ -1,8 +1,7 @@
 import pytest
-from support import write
+from support import fails_as, write
 
 from appyard.orchestrator.records.app import App
-from appyard.orchestrator.records.faults import AppFault, Unsupported
 from appyard.stack_detectors import detect
 
 
@@ -129,7 +128,7 @@ def test_scripts_that_call_each_other_end(plan_for):
 
 
 def test_a_broken_manifest_is_named_with_its_line(plan_for):
-    with pytest.raises(AppFault, match=r"package\.json is not valid JSON: .* line 2"):
+    with fails_as("app_failed", r"package\.json is not valid JSON: .* line 2"):
         plan_for({"package.json": '{\n"name" "x"}', "index.html": ""})
 
 
@@ -137,5 +136,5 @@ def test_a_broken_manifest_is_named_with_its_line(plan_for):
     "manifest", [{"scripts": {"build": "hugo"}}, {"scripts": [], "workspaces": 1}]
 )
 def test_an_unknown_stack_is_unsupported(plan_for, manifest):
-    with pytest.raises(Unsupported, match="unknown stack"):
+    with fails_as("unsupported", "unknown stack"):
         plan_for({"package.json": manifest})

@@ -6,13 +6,13 @@ import zipfile
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import write
+from support import fails_as, write
 
 from appyard.orchestrator.intake import archives, source
 from appyard.orchestrator.intake.find import find_apps
 from appyard.orchestrator.intake.replies import extract_files
 from appyard.orchestrator.intake.source import read_source
-from appyard.orchestrator.records.faults import AppFault, InputError, Unsupported
+from appyard.orchestrator.records.faults import InputError
 from appyard.stack_detectors import detect
 
 PAGE = "<!doctype html><html><p>Hi</p></html>\n"
@@ -85,7 +85,7 @@ def test_a_bad_archive_is_refused_and_does_not_stop_its_neighbours(
         contents(tmp_path / "bad.zip")
     with find_apps([tmp_path]) as (bad, good):
         assert detect(good).stack == "static"
-        with pytest.raises(Unsupported, match=cause):
+        with fails_as("unsupported", cause):
             detect(bad)
 
 
@@ -93,7 +93,7 @@ def test_a_bad_archive_is_refused_and_does_not_stop_its_neighbours(
 def test_a_link_out_of_the_app_is_refused(tmp_path, first):
     write(tmp_path, {"secret.txt": "", f"app/{first}": '<a href="notes.txt">'})
     (tmp_path / "app/notes.txt").symlink_to("../secret.txt")
-    with pytest.raises(Unsupported, match=r"notes\.txt is a link that points outside"):
+    with fails_as("unsupported", r"notes\.txt is a link that points outside"):
         contents(tmp_path / "app")
 
 
@@ -102,7 +102,7 @@ def test_a_link_out_of_the_app_is_refused(tmp_path, first):
 )
 def test_an_app_past_the_limits_is_refused(tmp_path, monkeypatch, limit, cause):
     monkeypatch.setattr(source, limit, 1)
-    with pytest.raises(Unsupported, match=cause):
+    with fails_as("unsupported", cause):
         contents(write(tmp_path, {"index.html": PAGE, "a.js": ""}))
 
 
@@ -187,7 +187,7 @@ def test_each_row_of_replies_is_an_app(tmp_path, form):
     with find_apps([tmp_path / "rows.jsonl"]) as apps:
         assert [(app.model, app.task) for app in apps] == [("m/1", "a"), (None, "7"), (None, "b")]
         assert read_source(apps[1]).files == {"index.html": PAGE.strip().encode()}
-        with pytest.raises(AppFault, match="no page"):
+        with fails_as("app_failed", "no page"):
             detect(apps[2])
 
 
@@ -203,13 +203,13 @@ def test_nothing_in_a_folder_is_dropped_in_silence(tmp_path):
         "r.jsonl": "\n".join(map(json.dumps, rows)) + '\n{"cut',
     }
     with find_apps([write(tmp_path, files)]) as apps:
-        statuses = {app.id: app.problem and app.problem.status for app in apps}
+        statuses = {app.id: app.problem and app.problem.code for app in apps}
     assert statuses == {
         "a": None,
         "b": None,
         "r--wrapped": None,
-        "r--null": "unsupported",
-        "r": "unsupported",
+        "r--null": "out_of_scope",
+        "r": "out_of_scope",
     }
 
 

@@ -62,7 +62,7 @@ def test_a_large_server_is_sized_as_the_docs_say():
 @given(st.integers(1, 256), st.integers(1, 1024))
 def test_builds_fit_in_memory_and_there_is_always_one_of_each(cpus, gib):
     sized = Capacity.sized(Settings(), cpus, gib * GIB, cpus)
-    assert min(*sized.gates.values(), sized.workers, sized.alone) >= 1
+    assert min(*sized.limits.values(), sized.workers, sized.alone) >= 1
     assert sized.builds == 1 or sized.builds * 4 <= gib / 2
 
 

@@ -46,13 +46,12 @@ class Scripted:
         if isinstance(answer, Exception):
             raise answer
         folder.reset()
-        status = "app_failed" if answer == "timeout" else answer
+        ran_short = answer == "timeout"
+        was_overloaded = ran_short and self.overloaded
+        status = "harness_failed" if was_overloaded else "app_failed" if ran_short else answer
         reason = None if status == "ok" else f"build: {answer}"
         result = Result(id=app.id, stack="static", status=status, reason=reason)
-        return Outcome(result, ran_short=answer == "timeout")
-
-    async def is_overloaded(self):
-        return self.overloaded
+        return Outcome(result, ran_short, was_overloaded, is_final=was_overloaded)
 
     @asynccontextmanager
     async def open(self, emit):
@@ -65,7 +64,7 @@ def run(tmp_path):
 
     async def run(*executors, out="run", shard=None, **changes):
         settings = Settings(retry_pause=0, **changes)
-        folder = RunFolder.create(tmp_path / out, settings.model_copy(update={"shard": shard}))
+        folder = RunFolder.create(tmp_path / out, settings.replace(shard=shard))
         store, results = ResultStore(folder, Assignment("0", settings, None), {}), []
         unused = [ExecutorFactory(str(n), executor.open) for n, executor in enumerate(executors)]
 

@@ -13,7 +13,7 @@ RUN command -v openssl || { apt-get update && apt-get install --yes --no-install
 
 FROM ${BASE_IMAGE}
 COPY --from=bundle /src/dist /opt/appyard
-COPY recipe.mjs preload.cjs instrument/instrument.sh /opt/appyard/
+COPY recipe.mjs preload.cjs network.cjs instrument/instrument.sh /opt/appyard/
 # Both programs start from a snapshot of their heap, in a fraction of the time.
 COPY supervisor/app.mjs instrument/sample.html /tmp/sample/
 RUN cd /opt/appyard \

@@ -3,6 +3,7 @@
 const fs = require("node:fs");
 const tls = require("node:tls");
 const vm = require("node:vm");
+require("./network.cjs");
 
 // A counter is written down when it first runs, so nothing is lost with a process that is killed.
 const seen = new Set();

@@ -78,7 +78,7 @@ def parse(url: SplitResult) -> Reference | None:
     if host in _JSDELIVR and path.startswith("npm/"):
         form: Literal["exact", "module"] = "module" if path.endswith("/+esm") else "exact"
         return _specifier(path[4:].removesuffix("/+esm"), form, default_field="jsdelivr")
-    if host in ("esm.sh", "esm.run", "cdn.skypack.dev"):
+    if host in ("esm.sh", "esm.run", "cdn.skypack.dev", "aistudiocdn.com"):
         path = re.sub(r"^(v\d+|stable)/", "", path)
         externals = "*" if path.startswith("*") else ",".join(query.get("external", []))
         # esm.sh also takes options after `&`, for import maps whose URLs must end in a slash.

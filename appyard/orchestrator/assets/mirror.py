@@ -2,7 +2,6 @@
 
 import json
 import mimetypes
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import product
 from urllib.parse import SplitResult, quote, urlsplit
@@ -11,7 +10,8 @@ import anyio
 
 from ..host.cache import Cache
 from ..records.asset import Asset, AssetRequest
-from ..records.settings import Settings
+from ..records.result import Adjust, AdjustmentKind
+from ..records.settings import AssetSettings
 from . import cdn, fonts
 from .converter import Converter
 from .live import fetch_live
@@ -27,28 +27,28 @@ _MAX_PACKAGES = 300
 
 @dataclass
 class Mirror:
-    settings: Settings
+    settings: AssetSettings
     packages: Packages
     converter: Converter
-    adjust: Callable[[str, str], None]
+    adjust: Adjust
     _used: dict[tuple[str, str], Package | None] = field(default_factory=dict)
 
     async def answer(self, request: AssetRequest) -> Asset | None:
         """None means that the request is blocked. Raises `HarnessFault` if the registry is down."""
         url = urlsplit(request.url)
-        asset, kind = None, "live_asset"
+        asset, kind = None, AdjustmentKind.LIVE_ASSET
         if request.method == "GET" and request.kind != "document":
             if self.settings.live_assets:
                 cache = Cache(self.settings.home / "assets/live")
                 asset = await fetch_live(request.url, self.settings.live_hosts, cache)
             if not asset:
-                asset, kind = await self._stand_in(url), "stand_in"
+                asset, kind = await self._stand_in(url), AdjustmentKind.STAND_IN
             if request.kind == "image" and not (asset and asset.status == 200):
                 asset = Asset(
                     body=placeholder(url), content_type="image/svg+xml", origin="a placeholder"
                 )
         if not asset:
-            self.adjust("blocked", f"{request.method} {request.url}")
+            self.adjust(AdjustmentKind.BLOCKED, f"{request.method} {request.url}")
         elif not request.url.startswith(fonts.FILES) and not url.query.startswith(_CANONICAL):
             self.adjust(kind, f"{request.url} from {asset.origin}")
         return asset
@@ -72,6 +72,8 @@ class Mirror:
         if not (reference := cdn.parse(url)):
             return None
         if not (package := await self._package(reference)):
+            if reference.form == "loose":  # Such a CDN has libraries that npm lacks.
+                return None
             return _not_found(f"npm, which has no {reference.name}@{reference.wanted or 'latest'}")
         if reference.form == "module":
             return await self._module(

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import anyio
 from anyio.abc import ByteStream
-from playwright.async_api import Browser, Error, Playwright, async_playwright
+from playwright.async_api import Browser as Browser
+from playwright.async_api import Error, Playwright, async_playwright
 
 from ..concurrency import RawSocketStream, copy, task_group
 from ..host.scratch import scratch_folder
@@ -33,6 +34,14 @@ FLAGS = [
 ]
 
 
+@asynccontextmanager
+async def browser_errors() -> AsyncIterator[None]:
+    try:
+        yield
+    except Error as error:
+        raise HarnessFault("browser", error.message.splitlines()[0]) from error
+
+
 class Driver:
     def __init__(self, playwright: Playwright, folder: Path, launcher: Path) -> None:
         self._playwright = playwright
@@ -47,7 +56,7 @@ class Driver:
         try:
             listener.bind(str(path))
             listener.listen()
-            async with task_group(wait=False) as tasks:
+            async with task_group(wait=False) as tasks, browser_errors():
                 tasks.start_soon(_relay, listener, start, floods)
                 yield await self._playwright.chromium.launch(
                     executable_path=self._launcher,
@@ -57,8 +66,6 @@ class Driver:
                     handle_sigterm=False,
                     timeout=120_000,
                 )
-        except Error as error:
-            raise HarnessFault("browser", error.message.splitlines()[0]) from error
         finally:
             listener.close()
             path.unlink(missing_ok=True)

@@ -22,6 +22,7 @@ from ..records.actions import BaseAction
 from ..records.text import encodable
 from ..records.trace import Events, FailedRequest, PageError
 from .counters import CONSOLE_PREFIX, Counters
+from .outside import Outside
 
 T = TypeVar("T")
 
@@ -32,6 +33,16 @@ Locate = Callable[[list[Frame]], Awaitable[str | None]]
 _FRAME = re.compile(r"(http://localhost:\d+/.*?):(\d{1,9}):(\d{1,9})\)?$", re.MULTILINE)
 _PLACE_PREFIX = "__appyard__ error at "
 _CHOOSER_PREFIX = "__appyard__ file chooser:"
+_FACT_PREFIX = "__appyard__ fact:"
+_STAND_INS = {
+    "location": "the location is fixed, at Greenwich",
+    "media": "the camera shows a test pattern, and the microphone beeps",
+    "notifications": "notifications are allowed, and shown nowhere",
+    "wake_lock": "the wake lock is granted, with no screen to keep on",
+}
+_SAME_ANSWERS = 20
+"""For the dialogs of one action. A page that asks more often is waiting for another answer."""
+_OTHER_ANSWERS = ("5", "1", "50", "1000", "yes", "sample@example.com", "2030-06-15", "#3366cc")
 _MAX_PER_STEP = 50
 _MAX_TEXT = 2000
 _LOGGED = 200
@@ -48,15 +59,26 @@ def _clip(text: str) -> str:
 
 
 class Listener:
-    def __init__(self, context: BrowserContext, counters: Counters, locate: Locate) -> None:
-        self.action = BaseAction()
-        """The action under way, which says how to answer dialogs."""
+    def __init__(
+        self,
+        context: BrowserContext,
+        counters: Counters,
+        outside: Outside,
+        locate: Locate,
+        on_stand_in: Callable[[str], None],
+    ) -> None:
         self.requests = 0
         self.request_log: deque[str] = deque(maxlen=_LOGGED)
         self.console_log: deque[str] = deque(maxlen=_LOGGED)
         self._locate = locate
         self._place = ""
-        self._errors: list[tuple[str, list[Frame]]] = []
+        self._errors: list[tuple[PageError, list[Frame]]] = []
+        self._action, self._questions = BaseAction(), 0
+        self._facts: dict[str, object] = {}
+        self._is_generated = False
+        self._outside = outside
+        self._on_stand_in = on_stand_in
+        outside.on_blocked = self._note_failure
         self._counters = counters
         self._events = Events()
         self._pending: set[Request] = set()
@@ -69,13 +91,17 @@ class Listener:
         context.on("requestfinished", self._on_finished)
         context.on("requestfailed", self._on_failed)
 
+    def begin(self, action: BaseAction) -> None:
+        """The action says how to answer dialogs."""
+        self._action, self._questions = action, 0
+
     async def take(self) -> Events:
         """The events since the last call, each once."""
-        events, errors = self._events, self._errors
-        self._events, self._errors = Events(), []
-        for message, frames in errors:
+        events, errors = self._events.model_copy(update=self._facts), self._errors
+        self._events, self._errors, self._facts = Events(), [], {}
+        for error, frames in errors:
             location = await self._locate(frames) if frames else None
-            _note(events.errors, PageError(message=message, location=location))
+            _note(events.errors, error.model_copy(update={"location": location}))
         return events
 
     async def requests_end(self, deadline: AbstractContextManager[None]) -> bool:
@@ -96,6 +122,8 @@ class Listener:
             self._counters.add(message.text.removeprefix(CONSOLE_PREFIX))
         elif message.text.startswith(_PLACE_PREFIX):
             self._place = _clip(message.text)
+        elif message.text.startswith(_FACT_PREFIX):
+            self._on_fact(message.text.removeprefix(_FACT_PREFIX))
         elif message.text.startswith(_CHOOSER_PREFIX):
             _note(self._events.file_choosers, _clip(message.text.removeprefix(_CHOOSER_PREFIX)))
         elif not message.text.startswith("Failed to load resource"):
@@ -103,25 +131,47 @@ class Listener:
             if message.type == "error":
                 _note(self._events.console, _clip(message.text))
 
+    def _on_fact(self, name: str) -> None:
+        """From page/facts.js and page/permissions.js."""
+        self._is_generated = name == "generated"
+        if name == "module_failed":
+            self._facts[name] = True
+        elif name in _STAND_INS:
+            self._on_stand_in(_STAND_INS[name])
+
     def _on_error(self, reported: WebError) -> None:
         error = reported.error
         message = f"{error.name}: {error.message}" if error.name else error.message
         place, self._place = self._place, ""
         found = _FRAME.findall(_clip(error.stack or "")) or _FRAME.findall(place)
         frames = [(url, int(line), int(column)) for url, line, column in found]
-        _note(self._errors, (_clip(message), frames))
+        is_generated, self._is_generated = self._is_generated, False
+        _note(
+            self._errors,
+            (PageError(message=_clip(message), in_generated_code=is_generated), frames),
+        )
 
     async def _on_dialog(self, dialog: Dialog) -> None:
         _note(self._events.dialogs, _clip(f"{dialog.type}: {dialog.message}"))
         with suppress(Error):
-            if self.action.dialog == "dismiss":
-                await dialog.dismiss()
-            elif self.action.dialog_text is None:
-                await dialog.accept(dialog.default_value or "Sample text")
-            else:
-                await dialog.accept(self.action.dialog_text)
+            answer = self._answer_to(dialog)
+            await (dialog.dismiss() if answer is None else dialog.accept(answer))
+
+    def _answer_to(self, dialog: Dialog) -> str | None:
+        """None cancels. A page that keeps asking gets other answers in turn, and then a cancel."""
+        self._questions += dialog.type != "alert"
+        if (turn := self._questions - _SAME_ANSWERS - 1) < 0:
+            usual = self._action.dialog_text
+            usual = dialog.default_value or "Sample text" if usual is None else usual
+            return None if self._action.dialog == "dismiss" else usual
+        answers = [*re.findall(r"\d+", dialog.message)[:4], *_OTHER_ANSWERS, None]
+        if turn > len(answers):
+            self._facts["unanswered"] = _clip(dialog.message)
+        return answers[turn % len(answers)]
 
     def _on_page(self, page: Page) -> None:
+        if len(page.context.pages) == 1:
+            page.on("domcontentloaded", lambda _: self._facts.update(loaded=True))
         page.on("download", lambda d: _note(self._events.downloads, _clip(d.suggested_filename)))
         # Listening keeps the browser's own chooser shut. The page's report of it comes sooner.
         page.on("filechooser", lambda _: None)
@@ -136,7 +186,7 @@ class Listener:
             _clip(f"{response.status} {response.request.method} {response.url}")
         )
         if response.status >= 400:
-            self._note_failure(response.request, status=response.status)
+            self._on_failure(response.request, status=response.status)
 
     def _on_finished(self, request: Request) -> None:
         self._pending.discard(request)
@@ -145,11 +195,16 @@ class Listener:
         self._pending.discard(request)
         if request.failure != "net::ERR_ABORTED":
             self.request_log.append(_clip(f"--- {request.method} {request.url} {request.failure}"))
-            self._note_failure(request, error=request.failure)
+            self._on_failure(request, error=request.failure)
 
-    def _note_failure(
+    def _on_failure(
         self, request: Request, status: int | None = None, error: str | None = None
     ) -> None:
-        url, kind = _clip(request.url), request.resource_type
-        failure = FailedRequest(url=url, kind=kind, status=status, error=error)
-        _note(self._events.failed_requests, failure)
+        url, kind = request.url, request.resource_type
+        blocked = self._outside.has_blocked(url, status, error)
+        self._note_failure(
+            FailedRequest(url=url, kind=kind, status=status, error=error, blocked=blocked)
+        )
+
+    def _note_failure(self, request: FailedRequest) -> None:
+        _note(self._events.failed_requests, request.model_copy(update={"url": _clip(request.url)}))

@@ -7,11 +7,15 @@ import anyio
 from playwright.async_api import Error, Frame, Page
 from pydantic import ValidationError
 
-from ..records.base import Record
+from ..records.base import Record, explain
 from ..records.view import Control, Handler, View
 from .counters import Counters
 
 _MAX_FRAMES = 20
+
+
+class Unreadable(Exception):
+    """Our script in the page threw, or gave something that isn't an observation."""
 
 
 class _Snapshot(Record):
@@ -79,13 +83,17 @@ class Observer:
         self, frame: Frame, ms: int, time: float, cuts: Sequence[int] = ()
     ) -> _Snapshot:
         answer = await frame.evaluate(
-            "request => globalThis.__appyard__?.observe(request)",
+            "request => globalThis.__appyard__?.observe(request).catch((e) => ({error: `${e}`}))",
             {"ms": ms, "time": time, "ref": self._next_ref, "given": list(cuts)},
         )
+        if answer is None:  # Chromium's own pages, such as its image viewer, lack our script.
+            return _Snapshot()
+        if isinstance(answer, dict):
+            raise Unreadable(str(answer.get("error"))[:300])
         try:
             snapshot = _Snapshot.model_validate_json(answer)
-        except ValidationError:
-            return _Snapshot()  # Chromium's own pages, such as its image viewer, lack our script.
+        except ValidationError as error:
+            raise Unreadable(explain(error)[:300]) from None
         self._counters.add(snapshot.counts)
         self._next_ref = max(self._next_ref, snapshot.next_ref)
         return snapshot

@@ -2,38 +2,67 @@
 
 import math
 import re
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 import anyio
-from playwright.async_api import BrowserContext, Error, Page, Route, WebSocket
+from playwright.async_api import BrowserContext, Error, Page, Request, Route, WebSocket
 
 from ..records.asset import Asset, AssetRequest
 from ..records.faults import HarnessFault
+from ..records.service import SERVICE_GAP
+from ..records.trace import FailedRequest
 
 Answer = Callable[[AssetRequest], Awaitable[Asset | None]]
 
-_NOT_LOCAL = r"(?!(localhost|127\.0\.0\.1|\[::1\])[:/])"
+_LOCAL = r"(localhost|127\.0\.0\.1|\[::1\])[:/]"
+_NOT_LOCAL = f"(?!{_LOCAL})"
+
+
+@dataclass(frozen=True)
+class Inside:
+    """What the sandbox answers by itself."""
+
+    hosts: Sequence[str] = ()
+    """Patterns of outside hosts that a service answers, but for the `hotlinks`."""
+    hotlinks: Sequence[str] = ()
+    service_ports: Sequence[int] = ()
+    own_ports: Sequence[int] = ()
 
 
 class Outside:
-    def __init__(self, answer: Answer) -> None:
+    def __init__(self, answer: Answer, inside: Inside) -> None:
+        self.on_blocked: Callable[[FailedRequest], None] = lambda _: None
+        """For those that the browser doesn't report as failed: links, frames and sockets."""
         self._answer = answer
-        self._is_outside = _NOT_LOCAL
+        self._inside = inside
+        patterns = (re.escape(host).replace(re.escape("*"), "[^/]+") for host in inside.hosts)
+        self._is_outside = _NOT_LOCAL + "".join(f"(?!{pattern}/)" for pattern in patterns)
         self._answering = 0
         self._paused: dict[anyio.CancelScope, float] = {}
         self._deadlines: list[anyio.CancelScope] = []
         self._failure: Exception | None = None
 
-    async def attach(
-        self, context: BrowserContext, inside: Iterable[str], also: Iterable[str]
-    ) -> None:
-        """Takes every host but loopback and those `inside`, and the URLs that `also` begins."""
-        for host in inside:
-            self._is_outside += f"(?!{re.escape(host).replace(re.escape('*'), '[^/]+')}/)"
-        wanted = "|".join([self._is_outside, *map(re.escape, also)])
-        await context.route(re.compile(f"^https?://({wanted})"), self._on_request)
+    async def attach(self, context: BrowserContext, also: Iterable[str]) -> None:
+        """Takes every host but loopback and those inside, and the URLs that `also` begins."""
+        wanted = "|".join([self._is_outside, *map(re.escape, [*also, *self._inside.hotlinks])])
+        self._taken = re.compile(f"^https?://({wanted})")
+        await context.route(self._taken, self._on_request)
         context.on("page", self._on_page)
+
+    def has_blocked(self, url: str, status: int | None, error: str | None) -> bool:
+        """Whether a request failed because the sandbox has nothing that could answer it."""
+        if self._taken.match(url):
+            return status is None
+        parts = urlsplit(url)
+        is_service = parts.port in self._inside.service_ports or not re.match(
+            _LOCAL, parts.netloc + "/"
+        )
+        if status is not None:
+            return is_service and status == SERVICE_GAP
+        return error == "net::ERR_CONNECTION_REFUSED" and parts.port not in self._inside.own_ports
 
     def check(self) -> None:
         """Raises if an answer failed, since the page then lacks something through our fault."""
@@ -83,6 +112,8 @@ class Outside:
                 headers = {"Content-Type": asset.content_type, "Access-Control-Allow-Origin": "*"}
                 await route.fulfill(status=asset.status, headers=headers, body=asset.body)
             elif request.is_navigation_request():
+                kind = "subdocument" if _is_in_a_frame(request) else "document"
+                self.on_blocked(FailedRequest(url=request.url, kind=kind, blocked=True))
                 # With no content to go to, the browser stays on the app.
                 await route.fulfill(status=204)
             else:
@@ -94,4 +125,11 @@ class Outside:
     async def _on_websocket(self, socket: WebSocket) -> None:
         # It fails by itself, for want of a route. Asking gets it recorded.
         if re.match(f"wss?://{self._is_outside}", socket.url):
+            self.on_blocked(FailedRequest(url=socket.url, kind="websocket", blocked=True))
             await self._ask(AssetRequest(url=socket.url, method="CONNECT", kind="websocket"))
+
+
+def _is_in_a_frame(request: Request) -> bool:
+    with suppress(Error):  # A popup's first request has no frame yet.
+        return request.frame.parent_frame is not None
+    return False

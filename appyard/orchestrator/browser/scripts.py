@@ -23,7 +23,8 @@ def read_script(name: str) -> str:
 def init_script(coverage_map: CoverageMap | None, conditions: Conditions) -> str:
     start = conditions.clock_start
     options = {"seed": str(conditions.seed), "time": start and round(start.timestamp() * 1000)}
-    body = "\n".join(map(read_script, _PARTS))
+    parts = [*_PARTS, "facts", *(["permissions"] if conditions.grants_permissions else [])]
+    body = "\n".join(map(read_script, parts))
     # The counters' runtime comes first, as it needs real randomness.
     runtime = runtime_script(coverage_map) if coverage_map else ""
     return f"{runtime}\n((options) => {{\n{body}\n}})({orjson.dumps(options).decode()});"

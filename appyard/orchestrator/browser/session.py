@@ -2,35 +2,47 @@
 
 import base64
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 from urllib.parse import urljoin
 
 import anyio
-from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Page, ViewportSize
+from playwright.async_api import (
+    Browser,
+    BrowserContext,
+    CDPSession,
+    Error,
+    Geolocation,
+    Page,
+    ViewportSize,
+)
 
 from ..records.actions import Action, FillForm, Goto, Navigate, Press, Wait
 from ..records.coverage import CoverageMap
 from ..records.faults import HarnessFault
 from ..records.result import Conditions
-from ..records.settings import Settings
+from ..records.settings import BrowserSettings
 from ..records.trace import Events, Observation, Outcome
 from ..records.view import Control, View
 from .acting import act
 from .aiming import NotPerformed
 from .counters import Counters
 from .events import Listener, Locate
-from .observing import Observer
-from .outside import Answer, Outside
+from .observing import Observer, Unreadable
+from .outside import Answer, Inside, Outside
 from .scripts import init_script
 
 WINDOW: ViewportSize = {"width": 1280, "height": 800}
 STEP_MS = 500
 """How far a step moves our clock: enough for a debounce, and too little to miss a toast."""
 
+_CLIPBOARD = ("clipboard-read", "clipboard-write")
+_PERMISSIONS = ("geolocation", "notifications", "camera", "microphone", "screen-wake-lock")
+_GREENWICH: Geolocation = {"latitude": 51.4779, "longitude": -0.0015, "accuracy": 20}
 _MAX_PAGES = 8
+_UNREADABLE_LOOKS = 25
 _INTERRUPTIONS = 3
 _DRAWING_ALLOWANCE = 4
 """A canvas is drawn in software here, so its page gets this many times as long for a step."""
@@ -48,13 +60,12 @@ class Site:
     answer: Answer
     locate: Locate
     conditions: Conditions
-    hosts: Sequence[str] = ()
-    """Patterns of outside hosts that a service in the sandbox answers, but for the `hotlinks`."""
-    hotlinks: Sequence[str] = ()
+    inside: Inside = field(default_factory=Inside)
+    on_stand_in: Callable[[str], None] = lambda _: None
 
 
 class Session:
-    def __init__(self, context: BrowserContext, site: Site, settings: Settings) -> None:
+    def __init__(self, context: BrowserContext, site: Site, settings: BrowserSettings) -> None:
         self.url = site.url
         self.site = site
         self.status: int | None = None
@@ -62,30 +73,36 @@ class Session:
         self.has_too_many_pages = False
         self._context = context
         self._settings = settings
-        self._outside = Outside(site.answer)
+        self._outside = Outside(site.answer, site.inside)
         self._counters = Counters(site.coverage_map.counters if site.coverage_map else 0)
         self._observer = Observer(self._counters)
         self._real_time = site.conditions.clock_start is None
-        self.listener = Listener(context, self._counters, site.locate)
+        self.listener = Listener(
+            context, self._counters, self._outside, site.locate, site.on_stand_in
+        )
         self._devtools: dict[Page, CDPSession] = {}
         self._has_canvas = False
         self._crashed: set[Page] = set()
         context.on("page", self._on_page)
 
     @classmethod
-    async def open(cls, browser: Browser, site: Site, settings: Settings) -> Self:
+    async def open(cls, browser: Browser, site: Site, settings: BrowserSettings) -> Self:
         """A fresh context with a blank page. It ends with the browser."""
         context = await browser.new_context(
             viewport=WINDOW,
             locale="en-US",
             timezone_id="UTC",
-            permissions=["clipboard-read", "clipboard-write"],
-            ignore_https_errors=bool(site.hosts),
+            permissions=[
+                *_CLIPBOARD,
+                *(_PERMISSIONS if site.conditions.grants_permissions else ()),
+            ],
+            geolocation=_GREENWICH,
+            ignore_https_errors=bool(site.inside.hosts),
         )
         session = cls(context, site, settings)
         await context.add_init_script(init_script(site.coverage_map, site.conditions))
         live = [f"{host}/" for host in settings.live_hosts] if settings.live_assets else []
-        await session._outside.attach(context, site.hosts, [*live, *site.hotlinks])
+        await session._outside.attach(context, live)
         await context.new_page()
         return session
 
@@ -130,7 +147,7 @@ class Session:
         has done the action already, so it only looks.
         """
         self._observer.cuts, self._observer.given_cuts = [], cuts
-        self.listener.action = action
+        self.listener.begin(action)
         before = self.listener.requests, len(self._context.pages)
         is_load = isinstance(action, Navigate | Goto)
         allowed = self._settings.load_timeout if is_load else self._settings.step_timeout
@@ -242,7 +259,7 @@ class Session:
 
     async def _look(self, ms: int) -> View | None:
         """Looks again while the page is navigating or waiting for requests."""
-        rounds = 0
+        rounds = unreadable = 0
         # Answers come before time passes, so that their order doesn't depend on the machine.
         await self.listener.requests_end(self._outside.deadline(_REQUEST_WAIT))
         while not self._crashed:
@@ -252,7 +269,10 @@ class Session:
             page = self.page
             try:
                 view = await self._observer.observe(page, ms, is_popup=len(self._context.pages) > 1)
-            except Error:
+            except (Error, Unreadable) as error:
+                # A document that is being replaced can trip our script for a moment.
+                if (unreadable := unreadable + isinstance(error, Unreadable)) > _UNREADABLE_LOOKS:
+                    raise HarnessFault("observe", f"the page can't be read: {error}") from None
                 await anyio.sleep(0.02)
                 continue
             rounds, ms = rounds + 1, STEP_MS

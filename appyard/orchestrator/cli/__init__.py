@@ -1,6 +1,7 @@
 """The command line: parsing and printing only."""
 
 import io
+import logging
 import sys
 from typing import Any
 
@@ -23,11 +24,15 @@ from .report import report
 from .run import run
 from .score import score
 from .status import status
-from .terminal import say
+from .terminal import say, show_log, verbose_option
 from .test import test
 
 
 class _Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        show_log(logging.INFO)
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -39,25 +44,14 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     commands=[
-        run,
-        test,
-        generate,
-        status,
-        report,
-        debug,
-        mcp,
-        merge,
-        detect,
-        replay,
-        score,
-        leaderboard,
-        agree,
-        criteria,
-        doctor,
-        images,
-        clean,
+        verbose_option(command)
+        for command in (
+            *(run, test, generate, status, report, debug, mcp, merge, detect, replay, score),
+            *(leaderboard, agree, criteria, doctor, images, clean),
+        )
     ],
 )
+@verbose_option
 @click.version_option(package_name="appyard")
 def main() -> None:
     """Evaluate model-generated web apps by running them."""

@@ -8,7 +8,6 @@ from ..host.cache import Cache
 from ..host.scratch import sweep_scratch
 from ..records.settings import load_settings
 from ..sandbox.worker_context import reach_engine
-from .terminal import say
 
 
 @click.command()
@@ -23,7 +22,7 @@ def clean(everything: bool) -> None:
 
 async def _clean(everything: bool) -> list[str]:
     settings = load_settings()
-    engine = await reach_engine(settings, say)
+    engine = await reach_engine(settings)
     removed = await sweep(engine) + sweep_scratch(settings.home)
     if everything:
         for folder in (settings.build_cache_folder, settings.home / "assets"):

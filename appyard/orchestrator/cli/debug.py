@@ -51,7 +51,7 @@ def debug(
         settings = evidence.inputs().restore(settings, evidence.result().services)
         if evidence.result().conditions:
             recording = Recording.of(evidence)
-            settings = recording.under_same_conditions(settings)
+            settings = settings.replace(seed=recording.conditions.seed)
         last = len(recording.trace) - 1 if recording else 0
         if (step or 0) > last:
             raise InputError(f"the last step of {app_id} is {last}")
@@ -65,7 +65,7 @@ def debug(
             "audit": settings.audit and bool(out),
             "verify": False,
         }
-        settings = driven_by("debug", settings).model_copy(update=kept)
+        settings = driven_by("debug", settings).replace(**kept)
         status = anyio.run(_debug, where, settings, recording, port or (0 if publish else None))
     if out:
         say(f"The evidence is in {out}")
@@ -80,6 +80,6 @@ async def _debug(
 
     prompt = Prompt(settings.home / "debug-history")
     with where.find() as app, open_run(where, app, settings) as run:
-        async with prompt.until_signal(), open_worker(settings, prompt.show) as worker:
+        async with prompt.until_signal(), open_worker(settings) as worker:
             return await Debugger(worker, where, run, prompt, recording, port).debug()
     return None

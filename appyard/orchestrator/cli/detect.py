@@ -13,7 +13,7 @@ from ...stack_detectors.services import services_used
 from ..intake.find import find_apps
 from ..intake.source import read_source
 from ..records.app import App
-from ..records.faults import Fault
+from ..records.faults import Failure
 from ..records.settings import load_settings
 from .terminal import console, json_option, layout_option, paths_argument, table, text
 
@@ -47,9 +47,9 @@ def _describe(app: App) -> dict[str, Any]:
     try:
         plan = stack_detectors.detect(app)
         services = sorted({*plan.services, *services_used(read_source(app).files)})
-    except Fault as fault:
+    except Failure as failure:
         unknown = dict.fromkeys(("stack", "root", "build", "start"))
-        return {**line, **unknown, "services": [], "reasons": [], "reason": str(fault)}
+        return {**line, **unknown, "services": [], "reasons": [], "reason": str(failure)}
     return {
         **line,
         **plan.model_dump(include={"stack", "root", "build", "start", "reasons"}),

@@ -7,7 +7,7 @@ import click
 
 from ..records.settings import load_settings
 from ..sandbox.checkup import check_up
-from .terminal import console, say, table, text
+from .terminal import console, table, text
 
 _STYLES = {"ok": "green", "warning": "yellow", "failed": "red"}
 
@@ -18,7 +18,7 @@ _STYLES = {"ok": "green", "warning": "yellow", "failed": "red"}
 )
 def doctor(fix: bool) -> None:
     """Check the engine, images, disk and limits, and name the cure for what is wrong."""
-    checks = anyio.run(lambda: check_up(load_settings(), say, fix=fix))
+    checks = anyio.run(lambda: check_up(load_settings(), fix=fix))
     rows = table("check", "verdict", "detail")
     for check in checks:
         detail = f"{check.detail}. Cure: {check.cure}" if check.cure else check.detail

@@ -104,7 +104,7 @@ def generate(
     jobs = plan_jobs([*models, *more_models], chosen, samples, settings, one_shot=one_shot)
     progress = _Progress(settings.out, len(jobs), as_json=as_json)
     generation = GenerationRun(
-        GenerationStore(settings.out), settings, one_shot, say, progress.done, progress.turn
+        GenerationStore(settings.out), settings, one_shot, progress.done, progress.turn
     )
 
     async def main() -> None:

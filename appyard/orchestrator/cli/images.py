@@ -8,7 +8,7 @@ import click
 from ..engine.images import Images, image_names
 from ..records.settings import load_settings
 from ..sandbox.worker_context import reach_engine
-from .terminal import console, say, table
+from .terminal import console, table
 
 
 @click.command()
@@ -21,7 +21,7 @@ def images(names: Sequence[str], build: bool) -> None:
 
 async def _images(names: Sequence[str], build: bool) -> None:
     settings = load_settings()
-    known = Images(await reach_engine(settings, say), settings, say)
+    known = Images(await reach_engine(settings), settings)
     rows = table("image", "tag", "built")
     for name in names:
         if build:

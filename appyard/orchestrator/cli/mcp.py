@@ -54,7 +54,7 @@ async def _explore(where: AppLocator, settings: Settings, show_source: bool) -> 
     with where.find() as app, open_run(where, app, settings) as run:
         say(f"The evidence goes to {run.folder.path}")
         async with until_signal(lambda: None):
-            await serve(ExplorerMcpServer(app, run, say, shows_source=show_source), stdin_lines())
+            await serve(ExplorerMcpServer(app, run, shows_source=show_source), stdin_lines())
 
 
 async def _write(out: Path, task_id: str | None, name: str, settings: Settings) -> None:
@@ -70,7 +70,7 @@ async def _write(out: Path, task_id: str | None, name: str, settings: Settings) 
         raise InputError(f"{out / job.place} is written already; move it, or give another --name")
     with store.claim():
         say(f"The app goes to {out / job.place}")
-        server = CoderMcpServer(Generator(job, store, settings), say, has_spec=bool(settings.tasks))
+        server = CoderMcpServer(Generator(job, store, settings), has_spec=bool(settings.tasks))
         async with until_signal(lambda: None):
             await serve(server, stdin_lines())
 

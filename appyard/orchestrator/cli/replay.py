@@ -21,7 +21,7 @@ from ..records.text import counted, printable
 from ..sandbox.attempt_log import AttemptLog
 from ..sandbox.prepare import prepare
 from ..sandbox.worker_context import open_worker
-from .terminal import json_option, say
+from .terminal import json_option
 
 
 class ReplayLine(Record):
@@ -65,7 +65,7 @@ def replay(run: Path, app_id: str, moved: Path | None, plain: bool, as_json: boo
 async def _replay(
     app: App, mode: Mode, recording: Recording, settings: Settings
 ) -> Difference | None:
-    async with open_worker(settings, say) as worker:
+    async with open_worker(settings) as worker:
         source, plan = read_source(app), detect(app)
         ready = await prepare(source, plan, worker.packages, AttemptLog(), settings)
         return await replay_recording(worker, ready, mode, recording)

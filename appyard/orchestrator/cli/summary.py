@@ -8,6 +8,7 @@ from rich.console import Console
 
 from ..records.faults import Status
 from ..records.result import Result
+from ..records.text import counted
 from ..records.workflow import WorkflowResult
 from .terminal import STATUS_STYLES, table, text
 
@@ -53,6 +54,7 @@ class Summary:
     _shares: list[float] = field(default_factory=list)
     _scores: list[float] = field(default_factory=list)
     _verdicts: Counter[str] = field(default_factory=Counter)
+    _limited: int = 0
     _calls: int = 0
     _tokens: int = 0
     _cost: float | None = 0
@@ -63,7 +65,10 @@ class Summary:
             self._listed.append(result)
         if result.reason:
             self._remarks.append(f"{result.id}: {result.reason}")
+        self._limited += bool(result.limited_by)
         if result.status == "ok" and len(self._remarks) <= _MOST_ROWS:
+            if lacks := "; ".join(lack.detail for lack in result.limited_by[:3]):
+                self._remarks.append(f"{result.id}: limited by the sandbox: {lacks}")
             self._remarks += [_remark(result, w) for w in result.workflows or () if not w.passed]
         if result.score is not None:
             self._scores.append(result.score)
@@ -97,11 +102,15 @@ class Summary:
         counts = ", ".join(f"{n} {status}" for status, n in self.statuses.items())
         middle = f" Median function coverage {median(self._shares):.0%}." if self._shares else ""
         mean = f" Mean score {fmean(self._scores):.1f}." if self._scores else ""
-        out.print(f"{counts}.{mean}{middle}")
+        limited = f" The sandbox limited {counted(self._limited, 'app')}." if self._limited else ""
+        out.print(f"{counts}.{limited}{mean}{middle}")
 
     def _print_table(self, out: Console) -> None:
-        rows = table("app", "stack", "status", *_figures(self._listed[0]), "seconds")
-        for column in rows.columns[3:]:
+        figures = _figures(self._listed[0])
+        rows = table(
+            "app", "stack", "status", *figures, "seconds", *["limited by"][: self._limited]
+        )
+        for column in rows.columns[3 : 4 + len(figures)]:
             column.justify = "right"
         for result in sorted(self._listed, key=lambda result: result.id):
             is_black_box = result.status == "ok" and result.mode == "black_box"
@@ -113,5 +122,6 @@ class Summary:
                 ),
                 *_figures(result).values(),
                 f"{result.seconds:.1f}",
+                *[", ".join(dict.fromkeys(x.kind for x in result.limited_by))][: self._limited],
             )
         out.print(rows, "")

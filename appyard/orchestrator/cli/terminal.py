@@ -1,5 +1,6 @@
 """Printing. Whatever came from an app or a user passes through `text`, and so stays text."""
 
+import logging
 from collections.abc import Callable
 from typing import Any, TypeVar, get_args
 
@@ -69,3 +70,25 @@ def table(*columns: str) -> Table:
     for column in columns:
         made.add_column(column, overflow="fold")
     return made
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        detail = f"{record.processName} {record.name}: " if record.levelno < logging.INFO else ""
+        say(detail + self.format(record))
+
+
+def show_log(level: int) -> None:
+    logger = logging.getLogger("appyard")
+    logger.handlers = [_Messages()]
+    logger.setLevel(level)
+
+
+verbose_option = click.option(
+    "-v",
+    "--verbose",
+    is_flag=True,
+    expose_value=False,
+    help="Print the log: each stage, and why a failure is whose.",
+    callback=lambda _context, _option, is_on: show_log(logging.DEBUG) if is_on else None,
+)

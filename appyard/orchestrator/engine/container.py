@@ -18,7 +18,7 @@ from docker.types import LogConfig, Ulimit
 from ..concurrency import RawSocketStream
 from ..host.room import MIB
 from ..records.faults import HarnessFault
-from ..records.settings import Settings
+from ..records.settings import ContainerSettings
 from .client import Engine
 
 APP_USER = 10001
@@ -39,7 +39,7 @@ class Limits:
     runtime: str | None
 
     @classmethod
-    def of(cls, settings: Settings, *, builds: bool = False) -> Self:
+    def of(cls, settings: ContainerSettings, *, builds: bool = False) -> Self:
         return cls(
             memory=settings.build_memory + settings.disk if builds else settings.memory,
             disk=settings.disk if builds else min(settings.disk, settings.memory // 2),

@@ -9,7 +9,7 @@ import anyio
 import docker
 from docker.errors import APIError, NotFound
 
-from ..records.faults import AppFault, HarnessFault, Unsupported
+from ..records.faults import Failure, FailureCode, HarnessFault
 from .client import Engine
 
 _KEPT_OUTPUT = 100_000
@@ -31,6 +31,14 @@ async def build_foreign(
     name = engine.new_name("image")
 
     def build(api: docker.APIClient) -> ForeignImage:
+        try:
+            return follow_build(api)
+        except APIError as error:
+            if "dockerfile" in str(error.explanation).lower():  # It can't be found or parsed.
+                raise Failure("build", FailureCode.MALFORMED, str(error.explanation)) from None
+            raise
+
+    def follow_build(api: docker.APIClient) -> ForeignImage:
         output = ""
         for event in api.build(
             fileobj=io.BytesIO(context),
@@ -49,15 +57,12 @@ async def build_foreign(
             output = (output + event.get("stream", ""))[-_KEPT_OUTPUT:]
             if error := event.get("error"):
                 is_pull = output.rpartition("Step ")[2].partition(" : ")[2].upper()[:4] == "FROM"
-                raise (Unsupported if is_pull else AppFault)("build", error, output)
+                code = FailureCode.OUT_OF_SCOPE if is_pull else FailureCode.EXITED
+                raise Failure("build", code, error, output)
         return _inspect(api, name)
 
     try:
         yield await engine.call(build, slow=True)
-    except HarnessFault as fault:
-        if fault.stage == "engine" and "dockerfile" in fault.cause.lower():
-            raise AppFault("build", fault.cause) from fault
-        raise
     finally:
         with anyio.CancelScope(shield=True), suppress(HarnessFault):
             await engine.call(lambda api: api.remove_image(name, force=True))
@@ -71,7 +76,9 @@ async def pull_foreign(engine: Engine, name: str) -> ForeignImage:
             api.pull(name)
             return _inspect(api, name)
         except APIError as error:
-            raise Unsupported("images", f"{name} can't be pulled: {error.explanation}") from None
+            raise Failure(
+                "images", FailureCode.OUT_OF_SCOPE, f"{name} can't be pulled: {error.explanation}"
+            ) from None
 
     return await engine.call(pull, slow=True)
 

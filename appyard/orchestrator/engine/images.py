@@ -6,6 +6,7 @@ A Dockerfile names the images that it builds on with `ARG <NAME>_IMAGE` lines.
 
 import hashlib
 import io
+import logging
 import re
 import tarfile
 from functools import cache
@@ -15,14 +16,15 @@ import anyio
 import docker
 from docker.errors import APIError
 
-from ..concurrency import ConcurrencyLimits, Hold
+from ..concurrency import ConcurrencyLimits
 from ..records.faults import HarnessFault
-from ..records.settings import Settings
+from ..records.settings import ContainerSettings
 from .bootstrap import NODE_MAJOR, bootstrap, can_bootstrap
 from .client import Engine
 from .daemon import PrivateDaemon
 from .network_config import conda_channel, network_config, pip_config
-from .provision import Say
+
+logger = logging.getLogger(__name__)
 
 FOLDER = Path(__file__).parents[2] / "images"
 REPOSITORY_PREFIX = "appyard-"
@@ -60,12 +62,11 @@ def image_tag(name: str, base_image: str | None) -> str:
 
 class Images:
     def __init__(
-        self, engine: Engine, settings: Settings, say: Say, hold: Hold | None = None
+        self, engine: Engine, settings: ContainerSettings, limits: ConcurrencyLimits | None = None
     ) -> None:
         self._engine = engine
         self._settings = settings
-        self._say = say
-        self._hold = hold or ConcurrencyLimits({}).hold
+        self._limits = limits or ConcurrencyLimits({})
         self._ready: set[str] = set()
         self._failed: dict[str, tuple[float, HarnessFault]] = {}
 
@@ -78,7 +79,7 @@ class Images:
     async def ensure(self, name: str) -> str:
         """Returns the image's tag. A build that failed isn't repeated for each app that waits."""
         if name not in self._ready:
-            async with self._hold(f"image {name}"):
+            async with self._limits.hold(f"image {name}"):
                 until, earlier = self._failed.get(name, (0, None))
                 if earlier and anyio.current_time() < until:
                     raise earlier
@@ -97,7 +98,7 @@ class Images:
             await self._engine.call(self._obtain_root, slow=True)
             return
         parents = {f"{p.upper()}_IMAGE": await self.ensure(p) for p in _parents(name)}
-        self._say(f"Building the {name} image.")
+        logger.info("Building the %s image.", name)
         await self._engine.call(lambda api: self._build(api, name, parents), slow=True)
 
     def _obtain_root(self, api: docker.APIClient) -> None:
@@ -108,7 +109,7 @@ class Images:
             source = chosen or OFFICIAL_ROOT
             try:
                 if not api.images(source):
-                    self._say(f"Pulling {source}.")
+                    logger.info("Pulling %s.", source)
                     api.pull(source)
                 repository, version = tag.split(":")
                 api.tag(source, repository, version)
@@ -118,7 +119,7 @@ class Images:
                     cure = f"set base_image to a Debian image with Node {NODE_MAJOR}"
                     cause = f"{source} could not be pulled ({error.explanation}); {cure}"
                     raise HarnessFault("images", cause) from error
-        self._say("Generator Debian with Node from this machine's package sources.")
+        logger.info("Generator Debian with Node from this machine's package sources.")
         bootstrap(api, tag)
 
     def _build(self, api: docker.APIClient, name: str, parents: dict[str, str]) -> None:

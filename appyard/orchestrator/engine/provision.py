@@ -1,25 +1,25 @@
 """Getting an engine on a machine that has none."""
 
 import fcntl
+import logging
 import os
 import shutil
 import subprocess
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 from ..records.faults import HarnessFault
 from .daemon import PrivateDaemon
 from .locate import locate, why_not
 
-Say = Callable[[str], None]
+logger = logging.getLogger(__name__)
 
 
 def is_root_on_debian() -> bool:
     return os.geteuid() == 0 and Path("/etc/debian_version").exists()
 
 
-def ensure_engine(home: Path, say: Say, *, install: bool) -> str:
+def ensure_engine(home: Path, *, install: bool) -> str:
     """The address of an engine, after starting the private daemon if no other answers.
 
     Without `install`, only a daemon that was set up before is started again.
@@ -35,17 +35,21 @@ def ensure_engine(home: Path, say: Say, *, install: bool) -> str:
     with (daemon.folder / "start.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not shutil.which("dockerd"):
-            say("No Docker engine answers. Installing Debian's docker.io.")
+            logger.info("No Docker engine answers. Installing Debian's docker.io.")
             apt_install("docker.io")
         try:
             # Another process may have won the lock, and under systemd the package starts a daemon.
             return locate(home)
         except HarnessFault:
-            return _start(daemon, say)
+            return _start(daemon)
 
 
-def _start(daemon: PrivateDaemon, say: Say) -> str:
-    say(f"Starting a private Docker daemon at {daemon.address}, with its data in {daemon.folder}.")
+def _start(daemon: PrivateDaemon) -> str:
+    logger.info(
+        "Starting a private Docker daemon at %s, with its data in %s.",
+        daemon.address,
+        daemon.folder,
+    )
     process = daemon.spawn()
     deadline = time.monotonic() + 90
     while process.poll() is None and time.monotonic() < deadline:

@@ -10,7 +10,6 @@ from ..browser.users import Users
 from ..code import Code
 from ..records.actions import Action
 from ..records.coverage import Coverage
-from ..records.result import AppError
 from ..records.run_folder import AppFolder
 from ..records.trace import CanvasFrame, Gain, Observation, State, Step
 from ..records.view import View
@@ -117,18 +116,6 @@ class Recorder:
             earlier.append(picture)
             name = self._folder.write(f"screenshots/{state.id}-{len(self.trace)}.jpg", shot)
             state.frames.append(CanvasFrame(step=len(self.trace), screenshot=name))
-
-    def errors(self, *, with_hangs: bool) -> list[AppError]:
-        """Each uncaught error, hang and crash, at the step where it first happened."""
-        first: dict[tuple[str, str | None], int] = {}
-        for step in self.trace:
-            for error in step.errors:
-                first.setdefault((error.message, error.location), step.step)
-            if step.detail and (
-                step.outcome == "crashed" or (step.outcome == "hung" and with_hangs)
-            ):
-                first.setdefault((step.detail, None), step.step)
-        return [AppError(message=m, location=at, step=step) for (m, at), step in first.items()]
 
     def finish(self) -> None:
         graph = abstract(self.trace, list(self.states.values()))

@@ -1,10 +1,10 @@
 """A live sandbox whose every step is recorded."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..records.actions import Action
-from ..records.result import Exploration
+from ..records.result import AdjustmentKind, Exploration
 from ..records.trace import Observation, Step
 from ..sandbox.attempt_log import AttemptLog
 from ..sandbox.sandbox import Sandbox
@@ -25,14 +25,16 @@ class Visit:
     """For the result, from whoever drives."""
 
     async def act(
-        self, action: Action, patience: float = ScriptExplorer.patience, cuts: Sequence[int] = ()
+        self, action: Action, patience: float = ScriptExplorer.patience, *, restart: bool = True
     ) -> Step:
-        return await self.record(action, await self.sandbox.users.perform(action, patience, cuts))
+        """With `restart`, a server that an earlier step ended is started again first."""
+        seen = await self.sandbox.perform(action, patience, restart=restart)
+        return await self.record(action, seen)
 
     async def record(self, action: Action, seen: Observation) -> Step:
-        self.log.ran_short |= seen.outcome in ("hung", "crashed")
+        self.log.ran_short |= seen.outcome in ("hung", "crashed") and not seen.events.unanswered
         if seen.outcome == "crashed":
-            self.log.adjust("limit", str(seen.detail))
+            self.log.adjust(AdjustmentKind.LIMIT, str(seen.detail))
         self.turn = await self.recorder.record(action, seen)
         return self.recorder.trace[-1]
 

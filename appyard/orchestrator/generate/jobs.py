@@ -8,7 +8,6 @@ from functools import partial
 import anyio
 
 from ..concurrency import task_group
-from ..engine.provision import Say
 from ..host.room import MIB
 from ..models.client import Caller, Models
 from ..records.faults import Fault, HarnessFault, InputError
@@ -19,6 +18,7 @@ from ..sandbox.worker_context import open_worker
 from .generator import Generator, inputs_of
 from .outside_tools import open_outside_tools
 from .store import GenerationJob, GenerationStore
+from .workspace import lifetime_of
 
 Done = Callable[[GenerationJob, Generation | Fault], None]
 
@@ -51,7 +51,6 @@ class GenerationRun:
     store: GenerationStore
     settings: Settings
     one_shot: bool
-    say: Say
     done: Done
     on_turn: Callable[[GenerationJob, int], None]
 
@@ -77,7 +76,9 @@ class GenerationRun:
         async with AsyncExitStack() as stack:
             if not self.one_shot:
                 outside = await stack.enter_async_context(open_outside_tools(settings.mcp_servers))
-                worker = await stack.enter_async_context(open_worker(settings, self.say))
+                worker = await stack.enter_async_context(
+                    open_worker(settings.replace(lifetime=lifetime_of(settings)))
+                )
                 limit = min(limit, worker.engine.facts.memory // (settings.build_memory * MIB)) or 1
                 make = partial(Generator.in_workspace, worker=worker, outside=outside)
             places = anyio.Semaphore(settings.jobs or limit)

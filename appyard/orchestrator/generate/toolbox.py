@@ -11,7 +11,7 @@ from pydantic_ai import ToolDefinition
 from ..host.room import MIB
 from ..records.faults import HarnessFault, InputError
 from ..records.generation import ToolUse
-from ..records.settings import Settings
+from ..records.settings import GenerationSettings
 from ..sandbox.supervisor import Refused
 from .outside_tools import OutsideTools
 from .tools import Bash, Edit, Finish, Sql, View, Write, own_tools
@@ -35,7 +35,7 @@ _RESTARTED = (
 @dataclass
 class Toolbox:
     workspace: Workspace
-    settings: Settings
+    settings: GenerationSettings
     outside: OutsideTools
     summary: str | None = None
     """None until the agent has finished."""
@@ -73,7 +73,7 @@ class Toolbox:
             with anyio.fail_after(seconds + _GRACE):
                 return await self._in_shell(shell, name, given, seconds)
         except Refused as refusal:
-            raise InputError(refusal.cause.partition(" failed: ")[2] or refusal.cause) from None
+            raise InputError(refusal.detail) from None
         except (HarnessFault, TimeoutError):
             await self.workspace.shell.close()
             return _RESTARTED, False

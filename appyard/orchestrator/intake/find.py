@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..host.scratch import scratch_folder
 from ..records.app import APP_SUBFOLDERS, App, Overrides, Problem
-from ..records.faults import InputError
+from ..records.faults import FailureCode, InputError
 from . import manifest
 from .archives import archive_stem, unpack
 from .generated import generation_of
@@ -61,7 +61,7 @@ def _generated(folder: Path, origin: Path, parts: Parts) -> Found | None:
     if _is_app(folder):
         return Found(parts or (folder.name,), origin, folder, labels=labels)
     pages = next(iter(group_pages(folder)), ())
-    problem = None if pages else Problem(status="app_failed", cause="the model wrote no app")
+    problem = None if pages else Problem(code=FailureCode.MALFORMED, cause="the model wrote no app")
     return Found(parts or (folder.name,), origin, folder, pages, labels, problem=problem)
 
 
@@ -159,7 +159,7 @@ class _Finder:
         return found if any(not item.problem for item in found) else []
 
     def _refused(self, parts: Parts, origin: Path, error: InputError) -> Found:
-        problem = Problem(status="unsupported", cause=str(error))
+        problem = Problem(code=FailureCode.OUT_OF_SCOPE, cause=str(error))
         return Found(parts, origin, self.scratch, problem=problem)
 
     def _in_archive(self, file: Path, origin: Path, parts: Parts) -> Iterator[Found]:

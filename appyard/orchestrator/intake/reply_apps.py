@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..records.app import Problem
-from ..records.faults import InputError
+from ..records.faults import FailureCode, InputError
 from .labels import LABELS, Found
 from .replies import extract_files
 from .tree import entries
@@ -44,14 +44,18 @@ def app_in_row(
     parts = (*above, *labels.values(), *([] if "task" in labels else [place.replace(" ", "-")]))
     origin = Path(f"{file}, {place}")
     reply = _text_of([row.get(name) for name in _REPLY_FIELDS])
-    problem = Problem(status="app_failed", cause="the reply holds no page and no package.json")
+    problem = Problem(
+        code=FailureCode.MALFORMED, cause="the reply holds no page and no package.json"
+    )
     if reply is None:
-        problem = Problem(status="unsupported", cause="the row has no reply in it, as text")
+        problem = Problem(
+            code=FailureCode.OUT_OF_SCOPE, cause="the row has no reply in it, as text"
+        )
     try:
         if folder := write_reply(reply or "", scratch):
             return Found(parts, origin, folder, labels=labels)
     except InputError as error:
-        problem = Problem(status="unsupported", cause=str(error))
+        problem = Problem(code=FailureCode.OUT_OF_SCOPE, cause=str(error))
     return Found(parts, origin, scratch, labels=labels, problem=problem)
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..records.app import App
-from ..records.faults import Unsupported
+from ..records.faults import Failure, FailureCode
 from .pages import needed_by
 from .tree import MAX_DEPTH, entries
 
@@ -50,7 +50,7 @@ class Source:
 
 
 def read_source(app: App) -> Source:
-    """Raises `Unsupported` for an app past the limits, or with a link that leads out of it."""
+    """Raises `Failure` for an app past the limits, or with a link that leads out of it."""
     try:
         paths = _list(app)
         return Source(
@@ -58,7 +58,9 @@ def read_source(app: App) -> Source:
             executables={name for name, path in paths.items() if path.stat().st_mode & 0o100},
         )
     except OSError as error:
-        raise Unsupported("intake", f"{error.filename} can't be read: {error.strerror}") from None
+        raise Failure(
+            "intake", FailureCode.OUT_OF_SCOPE, f"{error.filename} can't be read: {error.strerror}"
+        ) from None
 
 
 def _list(app: App) -> dict[str, Path]:
@@ -73,9 +75,15 @@ def _list(app: App) -> dict[str, Path]:
         size += 0 if name in paths else path.stat().st_size
         paths[name] = path
         if len(paths) > MAX_FILES:
-            raise Unsupported("intake", f"the app has more than {MAX_FILES:,} files")
+            raise Failure(
+                "intake", FailureCode.OUT_OF_SCOPE, f"the app has more than {MAX_FILES:,} files"
+            )
         if size > MAX_BYTES:
-            raise Unsupported("intake", f"the app is larger than {MAX_BYTES // 1024**2:,} MiB")
+            raise Failure(
+                "intake",
+                FailureCode.OUT_OF_SCOPE,
+                f"the app is larger than {MAX_BYTES // 1024**2:,} MiB",
+            )
     return paths
 
 
@@ -83,9 +91,15 @@ def _walk(folder: Path, path: Path, above: tuple[Path, ...]) -> Iterator[Path]:
     real = Path(os.path.realpath(path))
     if not real.is_relative_to(folder.resolve()):
         name = path.relative_to(folder)
-        raise Unsupported("intake", f"{name} is a link that points outside the app")
+        raise Failure(
+            "intake", FailureCode.OUT_OF_SCOPE, f"{name} is a link that points outside the app"
+        )
     if len(above) > MAX_DEPTH:
-        raise Unsupported("intake", f"the app's folders are nested more than {MAX_DEPTH} deep")
+        raise Failure(
+            "intake",
+            FailureCode.OUT_OF_SCOPE,
+            f"the app's folders are nested more than {MAX_DEPTH} deep",
+        )
     if real.is_file():
         yield path
     elif real.is_dir() and real not in above:

@@ -9,7 +9,8 @@ from typing import Literal, Protocol
 from ..explore.visit import Visit
 from ..records.faults import InputError
 from ..records.files import write_atomically
-from ..records.settings import Settings
+from ..records.result import AdjustmentKind
+from ..records.settings import BuildSettings
 from ..sandbox.attempt_log import AttemptLog
 from ..sandbox.server import Server
 from ..states.outline import outline
@@ -61,7 +62,7 @@ class Commands:
     """For one build of the app. If that failed there is no visit, and perhaps no server."""
 
     terminal: Terminal
-    settings: Settings
+    settings: BuildSettings
     log: AttemptLog
     server: Server | None = None
     visit: Visit | None = None
@@ -144,7 +145,7 @@ class Commands:
         self.terminal.show(*(lines or ["No errors."]))
 
     async def _network(self, _: str) -> None:
-        outside = ("stand_in", "live_asset", "blocked")
+        outside = (AdjustmentKind.STAND_IN, AdjustmentKind.LIVE_ASSET, AdjustmentKind.BLOCKED)
         notes = [f"{a.kind}: {a.detail}" for a in self.log.adjustments if a.kind in outside]
         self.terminal.show(*self._live.sandbox.session.listener.request_log, *notes)
 
@@ -208,7 +209,6 @@ class Commands:
             raise InputError("usage: explore [N]")
         ended = await explore_further(
             self._live,
-            self.settings,
             int(count or 10),
             lambda step: self.terminal.show(*step_lines(step)),
         )

@@ -7,8 +7,9 @@ from functools import partial
 import anyio
 
 from ..explore.visit import Visit
-from ..pipeline.replay import Recording, compare, patience_for
-from ..records.faults import Fault, InputError, Status
+from ..pipeline.attempt import Attempt
+from ..pipeline.replay import Recording, compare, repeat
+from ..records.faults import Failure, Fault, InputError, Status
 from ..records.trace import Step
 from ..sandbox.attempt_log import AttemptLog
 from ..sandbox.deployment import Deployment
@@ -61,21 +62,22 @@ class Debugger:
         self.terminal.show(*step_lines(step))
 
     async def _one_build(self, published: int | None) -> tuple[Status, str | None]:
-        log = AttemptLog(self.terminal.stage)
+        log = AttemptLog(on_stage=self.terminal.stage)
         commands = Commands(self.terminal, self.worker.settings, log)
 
-        async def on_failure(server: Server, fault: Fault) -> None:
+        async def on_failure(server: Server, failure: Failure) -> None:
             self.terminal.show(
-                f"Failed: {fault}",
+                f"Failed: {failure}",
                 "Its container is still there: try `shell`, `logs` or `rebuild`.",
             )
             commands.server = server
             await self._prompt(commands)
 
-        cuts = self.recording.trace[0].cuts if self.recording else ()
         try:
             with self.where.find() as app:
-                async with open_visit(self.worker, app, self.run, log, cuts, on_failure) as visit:
+                draft = self.run.folder.draft()
+                attempt = Attempt(self.worker, app, draft, log, self.recording, on_failure)
+                async with open_visit(attempt, self.run) as visit:
                     await self._replay(visit)
                     self.visit = commands.visit = visit
                     commands.server = visit.sandbox.server
@@ -102,9 +104,8 @@ class Debugger:
             return
         difference = None
         for step in self.recording.trace:
-            seen = visit.sandbox.opening
+            seen = await repeat(step, visit.sandbox)
             if step.step:
-                seen = await visit.sandbox.users.perform(step.action, patience_for(step), step.cuts)
                 self.show_step(await visit.record(step.action, seen))
             if not difference and (difference := compare(step, seen, self.recording)):
                 self.terminal.show(

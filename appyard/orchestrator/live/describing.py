@@ -20,6 +20,7 @@ def error_lines(step: Step) -> list[str]:
     lines += [
         f"error: {e.message}" + (f", at {e.location}" if e.location else "") for e in step.errors
     ]
+    lines += [f"crash: {ended.message}" for ended in step.server_exits]
     return lines + [f"console: {text}" for text in step.console]
 
 
@@ -36,7 +37,10 @@ def step_lines(step: Step, *, totals: bool = True) -> list[str]:
     more += error_lines(step)
     more += [f"dialog: {text}" for text in step.dialogs]
     more += [f"download: {name}" for name in step.downloads]
-    more += [f"failed request: {r.status or 'blocked'} {r.url}" for r in step.failed_requests]
+    more += [
+        f"failed request: {'blocked' if r.is_blocked else r.status or r.error} {r.url}"
+        for r in step.failed_requests
+    ]
     return [head, *(f"   {line}" for line in more)]
 
 

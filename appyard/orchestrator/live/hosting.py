@@ -9,18 +9,17 @@ from pathlib import Path
 
 from ..explore.visit import Visit
 from ..intake.find import find_apps
-from ..pipeline.explorers import Explorers
-from ..pipeline.stages import Evaluation
+from ..pipeline.attempt import Attempt
+from ..pipeline.explorers import guided
+from ..pipeline.outcome import conclude
+from ..pipeline.stages import run_stages
 from ..records.app import App
 from ..records.faults import Fault, InputError
 from ..records.inputs import differences
 from ..records.result import Exploration
 from ..records.run_folder import RUN_FILE
-from ..records.settings import Settings
+from ..records.settings import DriverName, Settings
 from ..records.trace import Step
-from ..sandbox.attempt_log import AttemptLog
-from ..sandbox.sandbox import OnFailure
-from ..sandbox.worker_context import WorkerContext
 from ..scheduler.result_store import content_of
 from ..scheduler.run import PlannedRun, plan_run
 
@@ -48,11 +47,10 @@ class AppLocator:
             yield apps[ids.index(self.id) if self.id else 0]
 
 
-def driven_by(driver: str, settings: Settings) -> Settings:
+def driven_by(driver: DriverName, settings: Settings) -> Settings:
     """The driver takes the explorer's place in the records, and may take its time."""
-    changes = {"explorer": driver, "script": None, "shard": None}
-    patient = {} if "lifetime" in settings.model_fields_set else {"lifetime": _A_DAY}
-    return settings.model_copy(update={**changes, **patient})
+    lifetime = settings.lifetime if "lifetime" in settings.model_fields_set else _A_DAY
+    return settings.driven_by(driver).replace(shard=None, lifetime=lifetime)
 
 
 @contextmanager
@@ -73,20 +71,11 @@ def open_run(where: AppLocator, app: App, settings: Settings) -> Iterator[Planne
 
 
 @asynccontextmanager
-async def open_visit(
-    worker: WorkerContext,
-    app: App,
-    run: PlannedRun,
-    log: AttemptLog,
-    cuts: Sequence[int] = (),
-    on_failure: OnFailure | None = None,
-) -> AsyncIterator[Visit]:
+async def open_visit(attempt: Attempt, run: PlannedRun) -> AsyncIterator[Visit]:
     """The result is recorded however the block ends. The audit runs only if it ends normally."""
-    draft, content = run.folder.draft(), content_of(app)
-    evaluation = Evaluation(worker, app, draft, log)
-    visit = fault = None
+    app, content, visit, fault = attempt.app, content_of(attempt.app), None, None
     try:
-        async with evaluation.visit(cuts, on_failure) as visit:
+        async with run_stages(attempt) as visit:
             visit.exploration = Exploration(explorer=run.info.explorer, ended="it was closed")
             yield visit
     except Fault as error:
@@ -96,16 +85,13 @@ async def open_visit(
         if visit or fault:
             if app.id in run.folder.app_ids():
                 run.folder.set_aside(app.id, datetime.now(UTC))
-            run.store.commit(draft, app, content, evaluation.conclude(fault).result)
+            run.store.commit(attempt.folder, app, content, conclude(attempt, fault).result)
 
 
-async def explore_further(
-    visit: Visit, settings: Settings, steps: int, on_step: Callable[[Step], None]
-) -> str:
+async def explore_further(visit: Visit, steps: int, on_step: Callable[[Step], None]) -> str:
     """With the guided explorer, from where the page is now. Returns why it stopped."""
     until = len(visit.recorder.trace) - 1 + steps
-    explorers = Explorers(settings.model_copy(update={"explorer": "guided", "steps": until}))
-    explorer = explorers.new(visit.recorder.code, visit.sandbox.session.site.conditions)
+    explorer = guided(visit, until)
     # It would take a page that has been in use for a while for one that has nothing left to give.
     if visit.turn:
         visit.turn = replace(visit.turn, is_progress=True)

@@ -1,25 +1,27 @@
 """An outside agent as the explorer, over the Model Context Protocol."""
 
 import base64
+import logging
 from pathlib import Path
 from typing import Any
 
 import anyio
 from mcp import types
 
-from ..engine.provision import Say
 from ..explore.observation_format import changes, fit, report
 from ..explore.references import ACT_DESCRIPTION, ACT_SCHEMA, resolve
 from ..explore.visit import Visit
+from ..pipeline.attempt import Attempt
 from ..records.app import App
 from ..records.faults import AppyardError, InputError
 from ..records.result import Exploration
-from ..sandbox.attempt_log import AttemptLog
 from ..sandbox.worker_context import open_worker
 from ..scheduler.run import PlannedRun
 from ..states.outline import outline
 from .describing import coverage_line
 from .hosting import open_visit
+
+logger = logging.getLogger(__name__)
 
 _CHARACTERS = 30_000
 _TEXT = {"type": "string"}
@@ -52,12 +54,11 @@ SOURCE_TOOLS = [
 
 
 class ExplorerMcpServer:
-    def __init__(self, app: App, run: PlannedRun, say: Say, *, shows_source: bool) -> None:
+    def __init__(self, app: App, run: PlannedRun, *, shows_source: bool) -> None:
         self.tools = TOOLS + (SOURCE_TOOLS if shows_source else [])
         self.instructions = Path(__file__).with_name("mcp_instructions.md").read_text()
         self._app = app
         self._run = run
-        self._say = say
         self._settings = run.store.assignment.settings
         self._visit: Visit | None = None
         self._failure: AppyardError | None = None
@@ -69,8 +70,10 @@ class ExplorerMcpServer:
     async def host(self) -> None:
         try:
             async with (
-                open_worker(self._settings, self._say) as worker,
-                open_visit(worker, self._app, self._run, AttemptLog()) as self._visit,
+                open_worker(self._settings) as worker,
+                open_visit(
+                    Attempt(worker, self._app, self._run.folder.draft()), self._run
+                ) as self._visit,
             ):
                 self._opened.set()
                 await self._finishing.wait()
@@ -78,7 +81,7 @@ class ExplorerMcpServer:
                     raise self._failure
         except AppyardError as error:
             self._failure = error
-            self._say(f"Error: {error}")
+            logger.error("Error: %s", error)
         finally:
             self._visit = None
             self._opened.set()
@@ -106,7 +109,7 @@ class ExplorerMcpServer:
         if not self._failure:
             return "the test is over"
         # A build's errors quote the source.
-        stage = str(self._failure).partition(":")[0]
+        stage = getattr(self._failure, "stage", "start")
         cause = self._failure if self._shows_source else f"it failed at the stage `{stage}`"
         return f"the app isn't running: {cause}"
 

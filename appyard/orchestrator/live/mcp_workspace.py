@@ -1,20 +1,23 @@
 """An outside coding agent in a workspace, over the Model Context Protocol."""
 
+import logging
 from typing import Any
 
 import anyio
 from mcp import types
 
-from ..engine.provision import Say
 from ..generate.generator import Generator
 from ..generate.outside_tools import OutsideTools
 from ..generate.prompts import instructions
 from ..generate.toolbox import Toolbox
 from ..generate.tools import own_tools
+from ..generate.workspace import lifetime_of
 from ..records.faults import AppyardError
 from ..records.generation import ENDINGS, Ending
 from ..records.service import SAVED_SCHEMAS
 from ..sandbox.worker_context import open_worker
+
+logger = logging.getLogger(__name__)
 
 _TO_SAVE = 120
 
@@ -22,7 +25,7 @@ _TO_SAVE = 120
 class CoderMcpServer:
     """Each call is one turn."""
 
-    def __init__(self, generator: Generator, say: Say, *, has_spec: bool) -> None:
+    def __init__(self, generator: Generator, *, has_spec: bool) -> None:
         services = generator.service_config.services
         has_database = any(s.name in SAVED_SCHEMAS and not s.relay for s in services)
         self.tools = [
@@ -34,7 +37,6 @@ class CoderMcpServer:
         self.instructions = instructions(generator.service_config, one_shot=False)
         self.instructions += f"\n\nThe spec:\n{generator.job.task.requirement}" if has_spec else ""
         self._generator = generator
-        self._say = say
         self._toolbox: Toolbox | None = None
         self._why_not = "the workspace has ended"
         self._opened, self._ending, self._closed = anyio.Event(), anyio.Event(), anyio.Event()
@@ -44,13 +46,15 @@ class CoderMcpServer:
         generator = self._generator
         try:
             async with (
-                open_worker(generator.settings, self._say) as worker,
+                open_worker(
+                    generator.settings.replace(lifetime=lifetime_of(generator.settings))
+                ) as worker,
                 generator.toolbox(worker, OutsideTools()) as toolbox,
             ):
                 await self._keep_open(toolbox)
         except AppyardError as error:
             self._why_not = str(error)
-            self._say(f"Error: {error}")
+            logger.error("Error: %s", error)
         finally:
             self._opened.set()
             self._closed.set()

@@ -20,10 +20,10 @@ from pydantic_ai.exceptions import (
 from pydantic_ai.models import Model, ModelRequestParameters, infer_model
 from pydantic_ai.settings import ModelSettings
 
-from ..concurrency import MODEL, ConcurrencyLimits, Hold
+from ..concurrency import MODEL, ConcurrencyLimits
 from ..records.faults import InputError, ModelOutage
 from ..records.result import Usage
-from ..records.settings import Settings
+from ..records.settings import CallSettings
 from .prices import cost_of, price_of
 
 CHARACTERS_PER_TOKEN = 3
@@ -78,14 +78,16 @@ def _recordable(values: dict[str, Any]) -> dict[str, Any]:
 class Models:
     """Shared by all the apps of a run."""
 
-    def __init__(self, settings: Settings, names: Sequence[str], hold: Hold | None = None) -> None:
-        """`hold` shares the limit on concurrent calls with other processes."""
+    def __init__(
+        self, settings: CallSettings, names: Sequence[str], limits: ConcurrencyLimits | None = None
+    ) -> None:
+        """`limits` shares the limit on concurrent calls with other processes."""
         self.settings = settings
         self.options = dict(settings.model_settings)
         if settings.reasoning_effort:
             is_off = settings.reasoning_effort == "none"
             self.options["thinking"] = False if is_off else settings.reasoning_effort
-        self._hold = hold or ConcurrencyLimits({MODEL: settings.model_calls}).hold
+        self._limits = limits or ConcurrencyLimits({MODEL: settings.model_calls})
         self._models = {name: _connect(name) for name in names}
 
     def caller(self, name: str) -> "Caller":
@@ -114,7 +116,7 @@ class Models:
         attempt = 0
         while True:
             try:
-                async with self._hold(MODEL):
+                async with self._limits.hold(MODEL):
                     before()
                     return await model_request(
                         self._models[name],

@@ -4,15 +4,14 @@ from urllib.parse import urljoin, urlsplit
 
 import anyio
 
+from ..assets.packages import Packages
 from ..browser import auditing
+from ..explore.visit import Visit
 from ..records.faults import HarnessFault
-from ..records.result import Finding
+from ..records.result import AdjustmentKind, Finding
 from ..records.run_folder import AppFolder
 from ..records.trace import Step
 from ..records.view import View
-from ..sandbox.attempt_log import Adjust
-from ..sandbox.sandbox import Sandbox
-from ..sandbox.worker_context import WorkerContext
 
 _AXE_VERSION = "4.14.1"
 _MAX_PAGES = 6
@@ -24,7 +23,7 @@ def pages_of(trace: list[Step]) -> list[Step]:
     first: dict[str, Step] = {}
     for step in trace:
         url = urlsplit(step.url)
-        is_missing = any(r.kind == "document" for r in step.failed_requests)
+        is_missing = any(r.kind == "document" and not r.blocked for r in step.failed_requests)
         if url.hostname == "localhost" and not is_missing:
             route = url.fragment if url.fragment.startswith("/") else url.path
             folder, _, name = route.removesuffix("index.html").strip("/").rpartition("/")
@@ -42,15 +41,17 @@ def _links(view: View, *, has_server: bool) -> list[str]:
     return [url for url in dict.fromkeys(urls) if url.startswith(origin)][:_MAX_LINKS]
 
 
-async def audit(
-    worker: WorkerContext, sandbox: Sandbox, trace: list[Step], folder: AppFolder, adjust: Adjust
-) -> list[Finding]:
+async def audit(packages: Packages, visit: Visit, folder: AppFolder) -> list[Finding]:
+    sandbox, trace, adjust = visit.sandbox, visit.recorder.trace, visit.log.adjust
     try:
-        package = await worker.packages.get("axe-core", _AXE_VERSION)
+        package = await packages.get("axe-core", _AXE_VERSION)
     except HarnessFault:
         package = None
     if not package:
-        adjust("audit", f"skipped axe-core's rules, as the registry didn't supply {_AXE_VERSION}")
+        adjust(
+            AdjustmentKind.AUDIT,
+            f"skipped axe-core's rules, as the registry didn't supply {_AXE_VERSION}",
+        )
     axe = (await anyio.to_thread.run_sync(package.read, "axe.min.js")).decode() if package else ""
     session = await sandbox.session.afresh()
     findings = []

@@ -6,7 +6,7 @@ control is dead only if no click on it ever had an effect, and its code shows th
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from ..code import Code
@@ -27,7 +27,7 @@ _SORTS_A_COPY = re.compile(r"\[\.\.\.[\w.]+\]\.sort\(")
 _TO_THE_TOP = re.compile(r"\b(home|top)\b|首页", re.IGNORECASE)
 
 
-def dead_controls(trace: list[Step], code: Code | None) -> Iterator[Finding]:
+def dead_controls(trace: Sequence[Step], code: Code | None) -> Iterator[Finding]:
     clicks: dict[tuple[str, ...], list[tuple[Step, Control, bool]]] = defaultdict(list)
     for before, step in pairwise(trace):
         if step.action.action == "click" and step.outcome == "done" and (target := step.target):

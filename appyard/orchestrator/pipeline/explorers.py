@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Self
 
-from ..code import Code
-from ..concurrency import Hold
+from ..concurrency import ConcurrencyLimits
 from ..explore.explorer import Explorer, ScriptExplorer
 from ..explore.guided import GuidedExplorer
 from ..explore.random_explorer import RandomExplorer
+from ..explore.visit import Visit
 from ..records.actions import Action
 from ..records.faults import InputError
-from ..records.result import Conditions
 from ..records.settings import Settings
 
 if TYPE_CHECKING:
@@ -27,16 +26,19 @@ class Explorers:
 
     @classmethod
     def of(
-        cls, settings: Settings, script: Sequence[Action] | None, hold: Hold | None = None
+        cls,
+        settings: Settings,
+        script: Sequence[Action] | None,
+        limits: ConcurrencyLimits | None = None,
     ) -> Self:
-        if script is not None or not (settings.explorer == "llm" or settings.explorer_models):
+        if script is not None or not (settings.explorer_name == "llm" or settings.explorer_models):
             return cls(settings, script)
         # The providers' libraries take a second to import, which other runs shouldn't pay.
         from ..models.client import Models
 
         if not settings.model:
             raise InputError("--explorer llm needs --model, as in --model anthropic:NAME")
-        return cls(settings, script, Models(settings, [*settings.explorer_models.values()], hold))
+        return cls(settings, script, Models(settings, [*settings.explorer_models.values()], limits))
 
     async def check(self) -> None:
         """Asks each model one question, so that a wrong name or key fails before any sandbox."""
@@ -47,19 +49,24 @@ class Explorers:
     def steps(self) -> int:
         return self.settings.steps if self.script is None else len(self.script)
 
-    def agent(self) -> "Caller | None":
-        """For one app's workflows."""
-        name = self.settings.explorer_models.get("agent")
-        return self.models.caller(name) if self.models and name else None
+    def callers(self) -> "dict[str, Caller]":
+        """For one app, by role."""
+        names = self.settings.explorer_models.items()
+        return {role: self.models.caller(name) for role, name in names} if self.models else {}
 
-    def new(self, code: Code | None, conditions: Conditions) -> Explorer:
+    def new(self, visit: Visit) -> Explorer:
         if self.script is not None:
             return ScriptExplorer(self.script)
         if self.models:
             from ..explore.llm import LlmExplorer
 
-            return LlmExplorer(self.models, code, self.settings)
+            return LlmExplorer(self.callers(), visit.recorder.code, self.settings)
         if self.settings.explorer == "random":
-            return RandomExplorer(conditions.seed)
-        today = conditions.clock_start or datetime.now(UTC)
-        return GuidedExplorer(code, conditions.seed, self.steps, today)
+            return RandomExplorer(visit.sandbox.users.conditions.seed)
+        return guided(visit, self.steps)
+
+
+def guided(visit: Visit, steps: int) -> Explorer:
+    conditions = visit.sandbox.session.site.conditions
+    today = conditions.clock_start or datetime.now(UTC)
+    return GuidedExplorer(visit.recorder.code, conditions.seed, steps, today)

@@ -1,107 +1,60 @@
 """Instrumented if possible, plain if not. An app is blamed only for what it does plain."""
 
-import re
-from collections.abc import AsyncIterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass
 
 from ..records.actions import Wait
-from ..records.faults import AppFault, Unsupported
-from ..records.trace import Observation
-from ..sandbox.attempt_log import AttemptLog
-from ..sandbox.needs import unmet_need
+from ..records.faults import Failure, FailureCode
+from ..records.result import Mode
 from ..sandbox.prepare import Prepared
-from ..sandbox.sandbox import OnFailure, Sandbox, lingering, open_deployment, open_sandbox
-from ..sandbox.worker_context import WorkerContext
-
-# What Next shows in place of a page that threw.
-_ERROR_PAGE = re.compile("Application error: a|page couldn.t load")
+from ..sandbox.sandbox import Sandbox, open_sandbox
+from .attempt import Attempt
 
 
-@asynccontextmanager
-async def open_with_fallback(
-    worker: WorkerContext,
-    app: Prepared,
-    log: AttemptLog,
-    cuts: Sequence[int] = (),
-    on_failure: OnFailure | None = None,
-) -> AsyncIterator[tuple[Sandbox, str | None]]:
-    """Yields the sandbox and, if it is the plain one, why. Only that one calls `on_failure`."""
-    async with AsyncExitStack() as stack:
-        try:
-            sandbox, reason = await _open(stack, worker, app, log, cuts, on_failure)
-        except AppFault as fault:
-            if need := unmet_need(app, f"{fault.cause} {fault.output}"):
-                raise Unsupported(fault.stage, f"{need}: {fault.cause}") from fault
-            raise
-        if (error := _fatal_error(sandbox.opening)) and (need := unmet_need(app, error)):
-            raise Unsupported("load", f"{need}: {error}")
-        yield sandbox, reason
+@dataclass
+class Fallback:
+    attempt: Attempt
+    app: Prepared
+    _with_counters: Failure | None = None
 
+    async def try_strict_build(self) -> None:
+        """Counters never pass a type check, so the app's own checks need a plain build."""
+        plan = self.app.plan
+        if self.attempt.worker.settings.strict_build and (plan.build or plan.composition):
+            async with AsyncExitStack() as containers:
+                try:
+                    sandbox = await self.attempt.install(containers, self.app, "black_box")
+                    await sandbox.deployment.build()
+                    await sandbox.deployment.serve()
+                except Failure as failure:
+                    await self.raise_if_final(failure, "black_box")
 
-async def _open(
-    stack: AsyncExitStack,
-    worker: WorkerContext,
-    app: Prepared,
-    log: AttemptLog,
-    cuts: Sequence[int],
-    on_failure: OnFailure | None,
-) -> tuple[Sandbox, str | None]:
-    if worker.settings.strict_build and (app.plan.build or app.plan.composition):
-        async with (
-            open_deployment(worker, app, "black_box", log) as deployment,
-            lingering(deployment, on_failure),
-        ):
-            await deployment.bring_up()
-    try:
-        sandbox = await stack.enter_async_context(
-            open_sandbox(worker, app, "instrumented", log, cuts)
+    async def check_counters(self, sandbox: Sandbox, mode: Mode) -> None:
+        """Raises for an error at load that the plain app doesn't have."""
+        attempt, errors = self.attempt, sandbox.opening.events.errors
+        if mode == "black_box" or not errors:
+            return
+        seen = errors
+        copy = open_sandbox(
+            attempt.worker, self.app, "black_box", attempt.conditions, (), attempt.slots
         )
-    except (AppFault, Unsupported) as fault:
-        if fault.stage in ("install", "images"):
-            raise
-        trouble: str | None = str(fault)
-    else:
-        if not (trouble := await _error_of_ours(sandbox, worker, app, log)):
-            return sandbox, None
-        await stack.aclose()
-    try:
-        plain = await stack.enter_async_context(
-            open_sandbox(worker, app, "black_box", log, cuts, on_failure)
-        )
-    except (AppFault, Unsupported) as fault:
-        # The counters may have shown where the loop is. Plain, it can run out of memory first.
-        if (
-            trouble
-            and fault.stage == "load"
-            and trouble.startswith("load: the page did not respond")
-        ):
-            raise AppFault(fault.stage, trouble.partition(": ")[2]) from fault
-        raise
-    return plain, f"{trouble} (only when instrumented)"
-
-
-async def _error_of_ours(
-    instrumented: Sandbox, worker: WorkerContext, app: Prepared, log: AttemptLog
-) -> str | None:
-    """An error at load that the plain app doesn't have."""
-    errors = instrumented.opening.events.errors
-    if not errors:
-        return None
-    with log.stage("compare"):
-        try:
-            async with open_sandbox(worker, app, "black_box", log.aside()) as plain:
+        with attempt.log.stage("compare"), suppress(Failure):
+            async with copy as plain:
                 seen = plain.opening.events.errors
                 # An error from a timer may come just after one look and just before the other.
                 seen = seen or (await plain.session.perform(Wait(ms=1500))).events.errors
-        except (AppFault, Unsupported):
-            return None
-    return None if seen else f"load: {errors[0].message}"
+        if not seen:
+            raise Failure("load", FailureCode.PAGE_FAILED, errors[0].message)
 
-
-def _fatal_error(opening: Observation) -> str | None:
-    """The errors at load, if they left nothing to read or use."""
-    if not opening.view or not opening.events.errors:
-        return None
-    body = opening.view.dom.partition("<body")[2]
-    is_dead = opening.view.is_blank or _ERROR_PAGE.search(body)
-    return "; ".join(error.message for error in opening.events.errors) if is_dead else None
+    async def raise_if_final(self, failure: Failure, mode: Mode) -> None:
+        """Returns only if the app is to be tried without counters."""
+        attempt, earlier = self.attempt, self._with_counters
+        if mode == "instrumented" and failure.stage not in ("install", "images"):
+            self._with_counters = failure
+            attempt.why_plain = f"{failure} (only when instrumented)"
+            return
+        if attempt.on_failure and attempt.sandbox:
+            await attempt.on_failure(attempt.sandbox.server, failure)
+        # The counters may have shown where the loop is. Plain, it can run out of memory first.
+        is_loop = earlier and earlier.code == FailureCode.PAGE_HUNG and failure.stage == "load"
+        raise earlier if earlier and is_loop else failure

@@ -7,14 +7,12 @@ from typing import Self
 
 from ..explore.explorer import Explorer, ScriptExplorer
 from ..records.actions import Skip
-from ..records.faults import AppFault, InputError
+from ..records.faults import Failure, InputError
 from ..records.result import Conditions, Difference, Mode, Verification
 from ..records.run_folder import AppFolder
-from ..records.settings import Settings
 from ..records.trace import Observation, PageError, State, Step
-from ..sandbox.attempt_log import AttemptLog
 from ..sandbox.prepare import Prepared
-from ..sandbox.sandbox import open_sandbox
+from ..sandbox.sandbox import Sandbox, open_sandbox
 from ..sandbox.worker_context import WorkerContext
 from ..states.identity import essence, state_key
 
@@ -35,33 +33,25 @@ class Recording:
             raise InputError(f"{result.id} has no trace to replay: {result.reason}")
         return cls(folder, folder.trace(), folder.graph().states, result.conditions)
 
-    def under_same_conditions(self, settings: Settings) -> Settings:
-        seed, start = self.conditions.seed, self.conditions.clock_start
-        return settings.model_copy(
-            update={"seed": seed, "clock_start": start, "real_time": start is None}
-        )
 
-
-def patience_for(step: Step) -> float:
-    return ScriptExplorer.patience if step.outcome == "done" else Explorer.patience
+async def repeat(step: Step, sandbox: Sandbox) -> Observation:
+    if not step.step:
+        return sandbox.opening
+    patience = ScriptExplorer.patience if step.outcome == "done" else Explorer.patience
+    return await sandbox.perform(step.action, patience, step.cuts, restart=step.restarted)
 
 
 async def replay(
     worker: WorkerContext, app: Prepared, mode: Mode, recording: Recording
 ) -> Difference | None:
-    worker = replace(worker, settings=recording.under_same_conditions(worker.settings))
+    cuts = recording.trace[0].cuts
     try:
-        async with open_sandbox(
-            worker, app, mode, AttemptLog(), recording.trace[0].cuts
-        ) as sandbox:
+        async with open_sandbox(worker, app, mode, recording.conditions, cuts) as sandbox:
             for step in recording.trace:
-                seen = sandbox.opening
-                if step.step:
-                    seen = await sandbox.users.perform(step.action, patience_for(step), step.cuts)
-                if difference := compare(step, seen, recording):
+                if difference := compare(step, await repeat(step, sandbox), recording):
                     return difference
-    except AppFault as fault:
-        return Difference(step=0, what="outcome", detail=str(fault))
+    except Failure as failure:
+        return Difference(step=0, what="outcome", detail=str(failure))
     return None
 
 
@@ -81,7 +71,10 @@ async def hangs_only_with_counters(
     worker: WorkerContext, app: Prepared, recording: Recording
 ) -> bool:
     """Counters slow a tight loop, which can push a heavy page past its deadline."""
-    first = next((step.step for step in recording.trace if step.outcome == "hung"), None)
+    first = next(
+        (step.step for step in recording.trace if step.outcome == "hung" and not step.unanswered),
+        None,
+    )
     if first is None:
         return False
     until_then = replace(recording, trace=recording.trace[: first + 1], states=[])

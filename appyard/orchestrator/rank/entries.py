@@ -40,6 +40,8 @@ class Entry:
     """None where we couldn't tell, through a fault or a limit of ours."""
     coverage: float | None = None
     is_flagged: bool = False
+    is_outdated: bool = False
+    limited_by: frozenset[str] = frozenset()
     workflow_score: float | None = None
     workflow_score_without_unable: float | None = None
 
@@ -116,6 +118,8 @@ def _entry(
         deployed={"ok": True, "app_failed": False}.get(result.status),
         coverage=functions.share if functions else None,
         is_flagged=bool(score and score.addresses_judge),
+        is_outdated=bool(score and score.status == "outdated"),
+        limited_by=frozenset(lack.kind for lack in result.limited_by),
         workflow_score=None if is_skipped else result.score,
         workflow_score_without_unable=None if is_skipped else result.score_without_unable,
     )

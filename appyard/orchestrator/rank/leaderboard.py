@@ -1,8 +1,8 @@
 """Ranking models."""
 
 import math
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from statistics import fmean, median
 
 import numpy as np
@@ -139,6 +139,7 @@ def rank(
         notes += _on_missing(standings)
     else:
         notes += _notes(standings, by_task, counts, scale[1].ravel(), methods, bool(reference))
+    notes += _on_caveats(entries)
     mean, deviation = (_named(part.ravel(), 12) for part in scale)
     return Leaderboard(
         is_by_workflows=is_by_workflows,
@@ -164,6 +165,19 @@ def _on_missing(standings: list[Standing]) -> list[str]:
     missing = sum(standing.missing for standing in standings)
     note = f"Not counted: {counted(missing, 'app')} with no score, for which no app is to blame."
     return [note] if missing else []
+
+
+def _on_caveats(entries: Sequence[Entry]) -> Iterator[str]:
+    if limited := [entry for entry in entries if entry.limited_by]:
+        models = ", ".join(
+            f"{n} of {m}" for m, n in Counter(e.model for e in limited).most_common()
+        )
+        kinds = ", ".join(sorted({kind for entry in limited for kind in entry.limited_by}))
+        apps = counted(len(limited), "app")
+        yield f"The sandbox limited {apps} ({models}): {kinds}. See `limited_by` in their results."
+    if outdated := sum(entry.is_outdated for entry in entries):
+        scores = counted(outdated, "score")
+        yield f"Left out: {scores} for tasks that have changed since. `appyard score` renews them."
 
 
 def _array(values: dict[Component, float]) -> Array:

@@ -7,6 +7,7 @@ from typing import Literal, Self
 from pydantic import ConfigDict, Field, field_validator
 
 from .base import Record
+from .faults import FailureCode
 from .service import ServiceName, ServiceNames
 from .workflow import Workflow
 
@@ -51,7 +52,7 @@ class Overrides(Record):
 class Problem(Record):
     """Why something that was meant as an app has no files to run."""
 
-    status: Literal["app_failed", "unsupported"]
+    code: FailureCode
     cause: str
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from logging import LogRecord
 from pathlib import Path
 from typing import Literal
 
@@ -42,7 +43,8 @@ class Event(Record):
     pid: int | None = None
 
 
-EventSink = Callable[[Event], None]
+EventSink = Callable[[Event | LogRecord], None]
+"""Takes a run's events, and what its workers log."""
 
 
 @dataclass(frozen=True)

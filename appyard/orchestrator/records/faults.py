@@ -1,6 +1,8 @@
-"""The error tree. Every failure says whose it is."""
+"""The error tree. A stage raises a `Failure`, and only attribution makes a `Fault` of it."""
 
-from typing import ClassVar, Literal
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from typing import Literal
 
 Status = Literal["ok", "app_failed", "harness_failed", "unsupported"]
 
@@ -13,39 +15,58 @@ class InputError(AppyardError):
     """A path, file or setting given by the user can't be used."""
 
 
+class FailureCode(StrEnum):
+    MALFORMED = auto()
+    """One of the app's files is missing or invalid."""
+    OUT_OF_SCOPE = auto()
+    """It asks for something that Appyard doesn't do, or is past a limit on its size."""
+    RESOURCE_LIMIT = auto()
+    EXITED = auto()
+    IMAGE_EXITED = auto()
+    """The command of an image that the app brought."""
+    TIMED_OUT = auto()
+    PAGE_HUNG = auto()
+    PAGE_ASKS = auto()
+    """It kept asking a question, whatever we answered."""
+    PAGE_FAILED = auto()
+    """The first page gave no answer, or an error's status."""
+    PAGE_BLANK = auto()
+
+
+@dataclass(eq=False)
+class Failure(AppyardError):
+    """What went wrong in one stage, and not whose fault that is."""
+
+    stage: str
+    code: FailureCode
+    cause: str
+    output: str = ""
+    """All that the failed command printed."""
+
+    def __str__(self) -> str:
+        return f"{self.stage}: {self.cause}"
+
+
 class Fault(AppyardError):
-    """One app could not be evaluated. Reads as `stage: cause`."""
+    """One app could not be evaluated, and `status` says whose fault that is."""
 
-    status: ClassVar[Status]
-
-    def __init__(self, stage: str, cause: str, output: str = "") -> None:
+    def __init__(self, status: Status, stage: str, cause: str, output: str = "") -> None:
         super().__init__(f"{stage}: {cause}")
+        self.status = status
         self.stage = stage
         self.cause = cause
         self.output = output
-        """All that the failed command printed."""
-
-
-class AppFault(Fault):
-    """The app is broken."""
-
-    status = "app_failed"
 
 
 class HarnessFault(Fault):
-    """Appyard, the engine or the machine is at fault."""
+    """Appyard, the engine or the machine broke, which says nothing about the app."""
 
-    status = "harness_failed"
+    def __init__(self, stage: str, cause: str) -> None:
+        super().__init__("harness_failed", stage, cause)
 
 
 class ModelOutage(HarnessFault):
     """A model's calls have had their retries, so another attempt would only discard paid steps."""
-
-
-class Unsupported(Fault):
-    """The app needs something that the sandbox can't give."""
-
-    status = "unsupported"
 
 
 class Stopped(AppyardError):

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Self
 
-from pydantic import JsonValue
+from pydantic import JsonValue, ValidationError
 
 from .actions import Action
-from .base import Record
+from .base import Record, explain
+from .faults import InputError
 from .service import NONE, SERVICES
 from .settings import Settings
 
@@ -43,7 +44,8 @@ def settings_that_matter(
     if script is not None:
         more["script"] = digest([action.model_dump(mode="json") for action in script])
     else:
-        names |= {"explorer", *(_IN_A_TEST if settings.is_test else ["steps"])}
+        names |= {*(_IN_A_TEST if settings.is_test else ["steps"])}
+        more["explorer"] = settings.explorer_name
         if settings.explorer_models:
             names |= _WITH_A_MODEL
             # These may hold a key.
@@ -84,12 +86,15 @@ class Inputs(Record):
         `services` are the result's. A run folder can't open a relay, or allow Dockerfiles.
         """
         kept: dict[str, object] = {
-            name: self.settings.get(name) for name in ("strict_build", "live_assets")
+            name: self.settings.get(name, False) for name in ("strict_build", "live_assets")
         }
         kept["services"] = (NONE, *(name for name in services if name in SERVICES))
-        kept |= {name: type(getattr(settings, name))(limit) for name, limit in self.limits.items()}
+        kept |= self.limits
         given = {"lifetime", *settings.model_fields_set}
-        return settings.model_copy(update={k: v for k, v in kept.items() if k not in given})
+        try:
+            return settings.replace(**{k: v for k, v in kept.items() if k not in given})
+        except ValidationError as error:
+            raise InputError(f"inputs.json is damaged: {explain(error)}") from None
 
     def change_to(self, now: Self, *, met_a_limit: bool) -> str | None:
         """What has changed. A higher limit can't change a result that stayed within the old one."""

@@ -1,6 +1,8 @@
 """`result.json`, which is also the `--json` line."""
 
+from collections.abc import Callable
 from datetime import datetime
+from enum import StrEnum, auto
 from typing import Literal, Self
 
 from pydantic import JsonValue
@@ -8,24 +10,73 @@ from pydantic import JsonValue
 from .app import Stack
 from .base import Record
 from .coverage import Coverage, Excluded
-from .faults import Status
-from .trace import PageError
+from .faults import FailureCode, Status
 from .workflow import WorkflowResult
 
 FORMAT = 1
 
 Mode = Literal["instrumented", "black_box"]
+Party = Literal["app", "sandbox", "harness", "tester", "unknown"]
+"""Who is at fault. docs/blame.md describes each."""
 
 
-class AppError(PageError):
+class AppError(Record):
+    message: str
+    location: str | None = None
     step: int
+
+
+class AdjustmentKind(StrEnum):
+    AUDIT = auto()
+    BLOCKED = auto()
+    BUILD = auto()
+    CHECKS_SKIPPED = auto()
+    COMPOSE = auto()
+    CONFIG = auto()
+    ENCODING = auto()
+    ENVIRONMENT = auto()
+    INSTALL = auto()
+    LIMIT = auto()
+    LIVE_ASSET = auto()
+    OVERLOADED = auto()
+    SERVE = auto()
+    SERVICE = auto()
+    SERVICE_GAP = auto()
+    SLOWED = auto()
+    SOURCE = auto()
+    STAND_IN = auto()
+
+
+Adjust = Callable[[AdjustmentKind, str], None]
+"""Records an adjustment's kind and detail."""
 
 
 class Adjustment(Record):
     """Something that we changed or stood in for, to make the app run."""
 
-    kind: str
+    kind: AdjustmentKind
     detail: str
+
+
+LimitationKind = Literal[
+    "script", "asset", "network", "back_end", "service", "live_updates", "secret", "dependency",
+    "feature", "resource", "browser", "input", "overloaded", "instrumentation",
+]  # fmt: skip
+
+
+class Limitation(Record):
+    """A lack of ours that kept part of the app from working."""
+
+    kind: LimitationKind
+    detail: str
+    step: int | None = None
+    """Where it was first met. None if that was before the first page."""
+
+
+class FailureInfo(Record):
+    stage: str
+    code: FailureCode | None = None
+    """None where Appyard, the engine or the machine broke."""
 
 
 class Conditions(Record):
@@ -34,6 +85,8 @@ class Conditions(Record):
     seed: int = 0
     clock_start: datetime | None = None
     """None where the app kept real time."""
+    grants_permissions: bool = False
+    """To use the location, notifications and the like. The first release refused them."""
 
 
 FindingKind = Literal[
@@ -58,6 +111,13 @@ class Finding(Record):
     where: str | None = None
     """A selector, a URL, or `path:line`."""
     screenshot: str | None = None
+
+
+class Excused(Finding):
+    """What would be a finding, but that it is our doing or may be."""
+
+    party: Party
+    why: str
 
 
 class Difference(Record):
@@ -123,6 +183,8 @@ class Result(Record):
     status: Status
     mode: Mode = "black_box"
     reason: str | None = None
+    failure: FailureInfo | None = None
+    limited_by: list[Limitation] = []
     coverage: Coverage | None = None
     server_coverage: Coverage | None = None
     services: list[str] = []
@@ -133,6 +195,7 @@ class Result(Record):
     excluded: list[Excluded] = []
     errors: list[AppError] = []
     findings: list[Finding] = []
+    excused: list[Excused] = []
     adjustments: list[Adjustment] = []
     conditions: Conditions | None = None
     exploration: Exploration | None = None

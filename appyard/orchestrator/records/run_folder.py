@@ -1,6 +1,7 @@
 """The run folder: all the evidence of one run. docs/run-folder.md describes it."""
 
 import difflib
+import logging
 import secrets
 import shutil
 from collections.abc import Iterator, Sequence
@@ -25,14 +26,23 @@ from .result import FORMAT, Result
 from .score import Score, ScoreHead
 from .settings import Settings
 from .task import Task
+from .text import printable
 from .trace import Graph, Step
 
 RUN_FILE = "appyard-run.json"
 _LOCK = ".lock"
 _DRAFTS = ".drafts"
 _NO_CONTENT = (_LOCK, _DRAFTS, "lost+found", ".DS_Store")
+_OUTDATED = {
+    "status": "outdated",
+    "reason": "the task has changed since, so run `appyard score` again",
+    "components": {},
+    "reached": {},
+}
+_LOG_LINE = logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s")
 
 R = TypeVar("R", bound=Record)
+S = TypeVar("S", bound=ScoreHead)
 
 
 class RunInfo(Record):
@@ -62,7 +72,7 @@ class RunInfo(Record):
             started=datetime.now(UTC),
             paths=[path.absolute() for path in paths],
             layout=settings.layout,
-            explorer="script" if settings.script else settings.explorer,
+            explorer="script" if settings.script else settings.explorer_name,
             models=settings.explorer_models,
             steps=settings.steps,
             seed=settings.seed,
@@ -82,6 +92,12 @@ def _parse(kind: type[R], data: bytes, place: object) -> R:
         return kind.model_validate_json(data)
     except ValidationError as error:
         raise InputError(f"{place} is damaged: {explain(error)}") from None
+
+
+def _had_criteria(score: Score, task: Task | None) -> bool:
+    """For a score with no digest, whose verdicts repeat the criteria that it was judged by."""
+    criteria = [(c.kind, c.text) for c in task.criteria] if task else []
+    return [(verdict.kind, verdict.text) for verdict in score.verdicts] == criteria
 
 
 @dataclass(frozen=True)
@@ -146,9 +162,18 @@ class AppFolder:
     def scores(self) -> list[Score]:
         return self._scores_as(Score)
 
-    def _scores_as(self, kind: type[R]) -> list[R]:
+    def _scores_as(self, kind: type[S]) -> list[S]:
         paths = sorted(self.path.glob("scores/*/score.json"))
-        return [_parse(kind, path.read_bytes(), path) for path in paths]
+        task, found = self.task() if paths else None, []
+        for path in paths:
+            score = _parse(kind, path.read_bytes(), path)
+            if score.task_digest is None:
+                is_current = _had_criteria(_parse(Score, path.read_bytes(), path), task)
+            else:
+                is_current = score.task_digest == (task.digest if task else "")
+            is_stale = score.status == "scored" and not is_current
+            found.append(score.model_copy(update=_OUTDATED) if is_stale else score)
+        return found
 
     def graph(self) -> Graph:
         return _parse(Graph, self.read("graph.json"), self.path / "graph.json")
@@ -212,6 +237,14 @@ class RunFolder:
     @property
     def events(self) -> EventLog:
         return EventLog(self.path / "events.jsonl")
+
+    def append_log(self, record: logging.LogRecord) -> None:
+        """To the file of the worker that wrote it. A full disk costs only the line."""
+        path = self.path / "logs" / f"{record.processName}.log"
+        with suppress(OSError):
+            path.parent.mkdir(exist_ok=True)
+            with path.open("a", encoding="utf-8") as log:
+                log.write(printable(_LOG_LINE.format(record)) + "\n")
 
     def app_ids(self) -> list[str]:
         """Those of the finished apps."""

@@ -68,7 +68,10 @@ class ScoreHead(Record):
     id: str
     judge: str
     prompt_version: str
-    status: Literal["scored", "unscored"]
+    task_digest: str | None = None
+    """Of the task that it was judged by. Empty if there was none, and None in the first release."""
+    status: Literal["scored", "unscored", "outdated"]
+    """`outdated` is never stored: a score is read as that once its task has changed."""
     reason: str | None = None
     components: dict[Component, float] = {}
     """From 0 to 100. A kind with no criteria is left out."""

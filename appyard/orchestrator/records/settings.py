@@ -7,7 +7,7 @@ import tomllib
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import ConfigDict, Field, JsonValue, ValidationError, field_validator
 from pydantic_settings import (
@@ -24,7 +24,7 @@ from .service import checked, split_names
 from .text import decode
 
 FILE = Path("appyard.toml")
-WORKFLOWS = "workflows"
+WORKFLOWS: Final = "workflows"
 
 
 def _default_home() -> Path:
@@ -43,28 +43,60 @@ class Price(Record):
 
 ExplorerName = Literal["guided", "random", "llm"]
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
+DriverName = Literal["workflows", "debug", "python", "mcp", "mcp-with-source"]
+
+# Each group below is what one component may read. Times are in seconds and sizes in MiB.
 
 
-class Settings(BaseSettings):
-    """Times are in seconds and sizes in MiB. docs/settings.md describes each field."""
+class _Home(Record):
+    home: Path = Field(default_factory=_default_home)
 
-    model_config = SettingsConfigDict(env_prefix="APPYARD_", env_ignore_empty=True, frozen=True)
 
-    out: Path | None = None
-    tasks: Path | None = None
-    script: Path | None = None
-    layout: str | None = None
-    explorer: ExplorerName = "guided"
-    steps: int = Field(100, ge=0)
-    seed: int = 0
-    jobs: int | None = Field(None, ge=1)
-    shard: str | None = None
-    ray: str | None = None
-    verify: bool = False
-    audit: bool = True
-    real_time: bool = False
-    clock_start: datetime | None = None
+class _Loading(Record):
+    load_timeout: float = Field(30, gt=0)
+
+
+class ContainerSettings(_Home):
+    memory: int = Field(2048, ge=64)
+    build_memory: int = Field(4096, ge=64)
+    disk: int = Field(2048, ge=16)
+    cpus: float = Field(2, gt=0)
+    processes: int = Field(512, ge=32)
+    log_size: float = Field(1, gt=0)
+    lifetime: float = Field(3600, gt=0)
+    runtime: str | None = None
+    base_image: str | None = None
+
+
+class ServiceSettings(Record):
+    services: Annotated[tuple[str, ...], NoDecode] = ()
+    service_env: dict[str, str] = {}
+
+    @field_validator("services", mode="before")
+    @classmethod
+    def _known(cls, given: object) -> object:
+        names = split_names(given)
+        return [checked(str(n)) for n in names] if isinstance(names, list | tuple) else names
+
+
+class BuildSettings(ContainerSettings, ServiceSettings, _Loading):
     strict_build: bool = False
+    dockerfiles: bool = False
+    install_timeout: float = Field(600, gt=0)
+    build_timeout: float = Field(900, gt=0)
+    idle_timeout: float = Field(75, gt=0)
+    store_volume: str = Field("appyard-store", pattern=r"^[a-zA-Z0-9][\w.-]+$")
+    store_size: int = Field(20 * 1024, ge=0)
+    build_cache: Path | None = None
+    build_cache_size: int = Field(10 * 1024, ge=0)
+
+    @property
+    def build_cache_folder(self) -> Path:
+        """Always a folder of our own, since trimming it deletes files."""
+        return self.build_cache / "appyard-builds" if self.build_cache else self.home / "builds"
+
+
+class AssetSettings(_Home):
     live_assets: bool = False
     live_hosts: Annotated[tuple[str, ...], NoDecode] = (
         *("unpkg.com", "cdn.jsdelivr.net", "cdnjs.cloudflare.com", "code.jquery.com"),
@@ -72,23 +104,37 @@ class Settings(BaseSettings):
         *("images.unsplash.com", "picsum.photos", "fastly.picsum.photos", "placehold.co"),
         *("i.pravatar.cc", "upload.wikimedia.org"),
     )
-    services: Annotated[tuple[str, ...], NoDecode] = ()
-    service_env: dict[str, str] = {}
-    dockerfiles: bool = False
+    asset_cache_size: int = Field(5 * 1024, ge=0)
 
-    model: str | None = None
-    adviser: str | None = None
-    guidance: bool = True
+    @field_validator("live_hosts", mode="before")
+    @classmethod
+    def _split(cls, hosts: object) -> object:
+        return hosts.lower().replace(",", " ").split() if isinstance(hosts, str) else hosts
+
+
+class BrowserSettings(AssetSettings, _Loading):
+    step_timeout: float = Field(10, gt=0)
+
+
+class CallSettings(Record):
     reasoning_effort: Effort | None = None
     model_settings: dict[str, JsonValue] = {}
     prices: dict[str, Price] = {}
     model_calls: int = Field(8, ge=1)
     model_retries: int = Field(6, ge=0)
     model_timeout: float = Field(300, gt=0)
+
+
+class AgentSettings(Record):
+    steps: int = Field(100, ge=0)
+    guidance: bool = True
     token_budget: int = Field(3_000_000, ge=1)
     context_tokens: int = Field(32_000, ge=1000)
     substep_turns: int = Field(25, ge=1)
+    expect_timeout: float = Field(5, ge=0)
 
+
+class GenerationSettings(BuildSettings):
     generation_turns: int = Field(1000, ge=1)
     generation_time: float = Field(5 * 3600, gt=0)
     generation_tokens: int | None = Field(None, ge=1)
@@ -96,27 +142,16 @@ class Settings(BaseSettings):
     command_timeout: float = Field(180, gt=0)
     mcp_servers: tuple[str, ...] = ()
 
+
+class JudgeSettings(CallSettings):
     judge: str | None = None
     judge_context_tokens: int = Field(100_000, ge=2000)
     budget: float | None = Field(None, gt=0)
     budget_tokens: int | None = Field(None, gt=0)
 
-    install_timeout: float = Field(600, gt=0)
-    build_timeout: float = Field(900, gt=0)
-    idle_timeout: float = Field(75, gt=0)
-    load_timeout: float = Field(30, gt=0)
-    step_timeout: float = Field(10, gt=0)
-    expect_timeout: float = Field(5, ge=0)
-    lifetime: float = Field(3600, gt=0)
 
-    memory: int = Field(2048, ge=64)
-    build_memory: int = Field(4096, ge=64)
-    disk: int = Field(2048, ge=16)
-    cpus: float = Field(2, gt=0)
-    processes: int = Field(512, ge=32)
-    log_size: float = Field(1, gt=0)
-    runtime: str | None = None
-
+class SchedulerSettings(Record):
+    jobs: int | None = Field(None, ge=1)
     sandboxes: int | None = Field(None, ge=1)
     builds: int | None = Field(None, ge=1)
     installs: int | None = Field(None, ge=1)
@@ -126,31 +161,55 @@ class Settings(BaseSettings):
     retry_pause: float = Field(5, ge=0)
     patience: float = Field(300, ge=0)
     min_free_disk: int = Field(1024, ge=0)
-    store_size: int = Field(20 * 1024, ge=0)
-    build_cache_size: int = Field(10 * 1024, ge=0)
-    asset_cache_size: int = Field(5 * 1024, ge=0)
 
-    home: Path = Field(default_factory=_default_home)
-    build_cache: Path | None = None
-    store_volume: str = Field("appyard-store", pattern=r"^[a-zA-Z0-9][\w.-]+$")
-    base_image: str | None = None
+
+class Settings(
+    GenerationSettings, BrowserSettings, AgentSettings, JudgeSettings, SchedulerSettings
+):
+    """All of them, for the code that sets a command up. docs/settings.md describes each."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    out: Path | None = None
+    tasks: Path | None = None
+    script: Path | None = None
+    layout: str | None = None
+    shard: str | None = None
+    ray: str | None = None
+    explorer: ExplorerName = "guided"
+    model: str | None = None
+    adviser: str | None = None
+    seed: int = 0
+    verify: bool = False
+    audit: bool = True
+    real_time: bool = False
+    clock_start: datetime | None = None
+
+    def replace(self, **changes: object) -> Self:
+        """A copy that is validated like the original."""
+        return self.model_validate({**self._given(), **changes})
+
+    def driven_by(self, driver: DriverName) -> "Settings":
+        return _Driven.model_validate({**self._given(), "script": None, "driver": driver})
+
+    def _given(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in self.model_fields_set}
 
     @property
-    def build_cache_folder(self) -> Path:
-        """Always a folder of our own, since trimming it deletes files."""
-        return self.build_cache / "appyard-builds" if self.build_cache else self.home / "builds"
+    def explorer_name(self) -> str:
+        """As it is recorded."""
+        return self.explorer
 
     @property
     def is_test(self) -> bool:
-        """`appyard test` puts workflows in the explorer's place."""
-        return str(self.explorer) == WORKFLOWS
+        return self.explorer_name == WORKFLOWS
 
     @property
     def explorer_models(self) -> dict[str, str]:
         """By role."""
         if self.is_test:
             return {"agent": self.model} if self.model else {}
-        if self.explorer != "llm":
+        if self.explorer_name != "llm":
             return {}
         adviser = (self.adviser or self.model) if self.guidance else None
         return {r: name for r, name in (("tester", self.model), ("adviser", adviser)) if name}
@@ -165,23 +224,26 @@ class Settings(BaseSettings):
             raise ValueError("give I/N, with I from 1 to N, as in 2/8")
         return f"{int(parts[1])}/{int(parts[2])}"
 
-    @field_validator("services", mode="before")
-    @classmethod
-    def _known(cls, given: object) -> object:
-        names = split_names(given)
-        return [checked(str(n)) for n in names] if isinstance(names, list | tuple) else names
 
-    @field_validator("live_hosts", mode="before")
-    @classmethod
-    def _split(cls, hosts: object) -> object:
-        return hosts.lower().replace(",", " ").split() if isinstance(hosts, str) else hosts
+class _Driven(Settings):
+    """Workflows, a person or a program take the explorer's place."""
+
+    driver: DriverName
+
+    @property
+    def explorer_name(self) -> str:
+        return self.driver
+
+
+class _Variables(Settings, BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="APPYARD_", env_ignore_empty=True)
 
 
 def load_settings(**flags: Any) -> Settings:
     """Flags that are None, or were given no times, count as not given."""
     given = {name: value for name, value in flags.items() if value not in (None, ())}
     try:
-        return Settings(**{**_read_file(), **EnvSettingsSource(Settings)(), **given})
+        return Settings(**{**_read_file(), **EnvSettingsSource(_Variables)(), **given})
     except SettingsError as error:
         raise InputError(f"an APPYARD_* variable must be JSON: {error}") from None
     except ValidationError as error:

@@ -6,6 +6,7 @@ from unicodedata import normalize
 from pydantic import ConfigDict, Field, field_validator
 
 from .base import Record
+from .inputs import digest
 from .service import ServiceNames
 
 Kind = Literal["functional", "content", "visual"]
@@ -33,3 +34,8 @@ class Task(Record):
     services: ServiceNames = ()
     criteria_source: str | None = None
     """Who wrote the criteria, where `appyard criteria` did."""
+
+    @property
+    def digest(self) -> str:
+        """Of all that a judge is told."""
+        return digest([self.requirement, [[c.kind, c.text] for c in self.criteria]])

@@ -5,6 +5,7 @@ from typing import Literal
 from .actions import Action
 from .base import Record
 from .coverage import Coverage
+from .service import SERVICE_GAP
 from .view import Control, View
 
 Outcome = Literal["done", "not_performed", "hung", "crashed"]
@@ -14,6 +15,8 @@ class PageError(Record):
     message: str
     location: str | None = None
     """`path:line` in the author's source, where it is known."""
+    in_generated_code: bool = False
+    """It was thrown in a document or a worker that the page wrote while it ran."""
 
 
 class FailedRequest(Record):
@@ -22,10 +25,24 @@ class FailedRequest(Record):
     """The browser's resource type: `document`, `script`, `image` and so on."""
     status: int | None = None
     error: str | None = None
+    blocked: bool | None = None
+    """Whether the sandbox had no way to answer it. The first release didn't record that."""
+
+    @property
+    def is_blocked(self) -> bool:
+        return self.status in (None, SERVICE_GAP) if self.blocked is None else self.blocked
+
+
+class ServerExit(PageError):
+    """One of the app's servers ended, or stopped listening."""
+
+    output: str
+    limit: str | None = None
+    """The limit of ours that it met."""
 
 
 class Events(Record):
-    """What the browser reported during one step."""
+    """What the browser and the servers reported during one step."""
 
     errors: list[PageError] = []
     console: list[str] = []
@@ -34,6 +51,17 @@ class Events(Record):
     downloads: list[str] = []
     file_choosers: list[str] = []
     """What each one accepts."""
+    loaded: bool = False
+    """The first window began a new document."""
+    module_failed: bool = False
+    """A module script never ran, as it or one of its imports didn't load."""
+    unanswered: str | None = None
+    """A question that the page kept asking, whatever we answered."""
+    restarted: bool = False
+    """Before the action, the servers that had ended were started again."""
+    server_exits: list[ServerExit] = []
+    server_output: str = ""
+    """What the servers printed, if a request was answered with a server's error."""
 
 
 class Observation(Record):
@@ -65,7 +93,7 @@ class Step(Events):
     step: int
     action: Action
     outcome: Outcome
-    """`not_performed` is our failure to act; `hung` and `crashed` are the app's."""
+    """`not_performed` is our failure to act; `hung` and `crashed` are the page's."""
     detail: str | None = None
     target: Control | None = None
     responded: bool = True

@@ -34,6 +34,8 @@ class Control(Record):
     """The same for elements that look alike, such as the rows of a list."""
     hint: str = ""
     """Its id, name, placeholder and class, which often say what it is for."""
+    attributes: tuple[str, ...] = ()
+    """Their names, for the target of an action."""
     handlers: tuple[Handler, ...] = ()
     href: str | None = None
     has_destination: bool = False

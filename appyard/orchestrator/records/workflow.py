@@ -100,7 +100,7 @@ class Workflow(Record):
 
 
 Verdict = Literal["passed", "failed", "unable", "unsupported"]
-"""`failed` is the app's fault, `unable` the agent's, and `unsupported` a gap in our services."""
+"""`failed` is the app's fault, `unable` the agent's, and `unsupported` a lack of ours."""
 
 
 class Substep(Record):

@@ -25,7 +25,7 @@ _LOG_TAIL = 20_000
 _LARGEST_SOURCE = 1_000_000
 _OF_A_STEP = (
     *("action", "outcome", "detail", "url", "state", "gained", "coverage", "errors"),
-    *("console", "dialogs", "downloads", "failed_requests"),
+    *("console", "dialogs", "downloads", "failed_requests", "server_exits"),
 )
 
 

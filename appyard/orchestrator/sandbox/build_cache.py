@@ -9,6 +9,7 @@ from ..host.cache import Cache
 from ..host.room import MIB
 from ..records.base import Record
 from ..records.coverage import CoverageMap
+from ..records.faults import HarnessFault
 from ..records.result import Adjustment
 from .supervisor import Refused, Supervisor
 
@@ -19,9 +20,10 @@ _LARGEST = 1024 * MIB
 class Build(Record):
     """The first line of a cached build. A tar archive of the changed files follows it."""
 
-    coverage_map: CoverageMap | None
-    adjustments: list[Adjustment]
-    outputs: dict[str, str]
+    coverage_map: CoverageMap | None = None
+    adjustments: list[Adjustment] = []
+    outputs: dict[str, str] = {}
+    failed_scripts: dict[str, str] = {}
     state: JsonValue = None
     """The supervisor's, and of no meaning here."""
 
@@ -45,7 +47,9 @@ class CachedBuild:
                 await supervisor.call("restore", state=build.state)
             except (ValidationError, Refused) as error:
                 (self.cache.folder / self.key).unlink(missing_ok=True)
-                raise Refused("build", "its cached copy was damaged, and is now gone") from error
+                raise HarnessFault(
+                    "build", "its cached copy was damaged, and is now gone"
+                ) from error
         return build
 
     async def save(self, supervisor: Supervisor, build: Build) -> None:

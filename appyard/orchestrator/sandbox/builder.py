@@ -4,6 +4,8 @@ import json
 import math
 import posixpath
 import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 
 import anyio
@@ -14,20 +16,23 @@ from ..host.cache import Cache
 from ..host.room import MIB
 from ..records.base import Record
 from ..records.coverage import CoverageMap
-from ..records.faults import AppFault, Unsupported
+from ..records.faults import Failure, FailureCode
 from ..records.inputs import digest
-from ..records.result import Adjustment, Mode
+from ..records.result import Adjustment, AdjustmentKind, Mode
 from ..records.text import decode
-from .attempt_log import AttemptLog
 from .build_cache import Build, CachedBuild
-from .exits import check_exit, check_health
 from .install import Installed, InstallScript
 from .prepare import Prepared
-from .supervisor import EXIT, Exit, Refused, Supervisor
-from .worker_context import WorkerContext
+from .supervisor import CONNECTIONS, EXIT, Exit, Refused, Supervisor
+from .worker_context import SandboxContext
 
 _SCRIPT_TIMEOUT = 60
-_FILLS_DATABASE = re.compile(r"migrat|push|seed|\bdb\b")
+_DATABASE_PORT = 5432
+"""That of a compose file's own PostgreSQL."""
+_CHECK = re.compile(
+    r"(npx )?((vue-)?tsc|tsgo|astro check|svelte-check|next lint|eslint|prettier --check"
+    r"|vitest|jest|biome (check|lint)|oxlint)( [^;|()]*)?"
+)
 
 
 class _Built(Record):
@@ -42,101 +47,112 @@ _MAP = TypeAdapter(CoverageMap)
 
 @dataclass
 class Builder:
-    worker: WorkerContext
+    """Call `install`, `instrument` and `build` in turn. Each raises `Failure`."""
+
+    context: SandboxContext
     supervisor: Supervisor
-    log: AttemptLog
     app: Prepared
     mode: Mode
     installed: Installed | None
     member: str | None = None
     """Its name in the compose file."""
-    _notes: AttemptLog = field(default_factory=AttemptLog)
-    """The adjustments and logs of the build itself, which are cached with it."""
+    coverage_map: CoverageMap | None = None
+    _command: str | None = None
+    _cached: CachedBuild | None = None
+    _is_restored: bool = False
+    _notes: Build = field(default_factory=Build)
+    """What the build itself added to the log, which is cached with it."""
 
     def log_name(self, name: str) -> str:
         parts = [name, self.member, "plain" if self.mode == "black_box" else None]
         return "-".join(filter(None, parts))
 
-    async def build(self) -> CoverageMap | None:
-        """Raises a `Fault` that names the stage that failed."""
-        command, options = self._options()
-        cpus = math.ceil(min(self.worker.settings.cpus, self.worker.engine.facts.cpus))
-        try:
-            with self.log.stage("start"):
-                await self.supervisor.call("configure", b"", **options, cpus=cpus)
-            if not self.installed:
-                return await self._from_source(command)
-            cached = await self._cached(self.installed, options)
-            with self.log.stage("restore"):
-                earlier = await cached.restore(self.supervisor)
-            if earlier:
-                self._notes = AttemptLog(adjustments=earlier.adjustments, outputs=earlier.outputs)
-                return earlier.coverage_map
-            async with self.log.queue(self.worker.hold, BUILD):
-                coverage_map = await self._from_source(command)
-            notes = self._notes
-            done = Build(
-                coverage_map=coverage_map, adjustments=notes.adjustments, outputs=notes.outputs
-            )
-            # The next sandbox's database would lack what this build put there.
-            has_filled_database = _FILLS_DATABASE.search(command or "")
-            if not (notes.ran_short or has_filled_database):
-                with self.log.stage("build"):
-                    await cached.save(self.supervisor, done)
-            return coverage_map
-        finally:
-            self.log.take_over(self._notes)
+    async def install(self) -> None:
+        """Restores an earlier build, or else unpacks the app and runs the install scripts."""
+        log, settings, options = self.context.log, self.context.settings, self._options()
+        cpus = math.ceil(min(settings.cpus, self.context.engine.facts.cpus))
+        with log.stage("start"):
+            await self.supervisor.call("configure", b"", **options, cpus=cpus)
+        if self.installed:
+            source = await anyio.to_thread.run_sync(self.app.source.digest)
+            image = self.context.images.tag(self.app.plan.stack)
+            key = digest([image, self.installed.id, source, self.mode, options])
+            cache, cap = Cache(settings.build_cache_folder), settings.build_cache_size * MIB
+            self._cached = CachedBuild(cache, key, cap)
+            with log.stage("restore"):
+                if earlier := await self._cached.restore(self.supervisor):
+                    self._is_restored, self.coverage_map = True, earlier.coverage_map
+                    self._note(earlier)
+                    return
+        with log.stage("start"):
+            archive = await anyio.to_thread.run_sync(self.app.source.archive)
+            for start in [*range(0, len(archive), MIB), len(archive)]:
+                await self.supervisor.call("unpack", archive[start : start + MIB])
+        if self.installed and (scripts := [*self.installed.scripts, *self._own_install_scripts()]):
+            async with self._stage("install"):
+                for script in scripts:
+                    await self._run_install_script(script)
 
-    def _options(self) -> tuple[str | None, dict[str, JsonValue]]:
-        plan, strict = self.app.plan, self.worker.settings.strict_build
+    async def instrument(self) -> None:
+        if self.mode == "instrumented" and not self._is_restored:
+            async with self._stage("instrument"):
+                seconds = self.context.settings.build_timeout
+                ended = await self.supervisor.ask(EXIT, "instrument", timeout=seconds)
+                self._note(Build(outputs={"instrument": ended.output}))
+                ended.check("instrument", "instrumenting", "build_timeout", self.context)
+
+    async def build(self) -> None:
+        if self._is_restored:
+            return
+        async with self._stage("build"):
+            await self._run_build()
+            if self.mode == "instrumented":
+                try:
+                    self.coverage_map = await self.supervisor.ask(_MAP, "denominator")
+                except Refused as error:
+                    raise Failure("instrument", FailureCode.EXITED, error.cause) from error
+            # The next sandbox's services would lack what a seed or a migration put in these.
+            used = (await self.supervisor.ask(CONNECTIONS, "connections")).ports
+            if self._cached and not used & {*self.app.service_config.ports, _DATABASE_PORT}:
+                done = self._notes.model_copy(update={"coverage_map": self.coverage_map})
+                await self._cached.save(self.supervisor, done)
+
+    @asynccontextmanager
+    async def _stage(self, name: str) -> AsyncIterator[None]:
+        async with self.context.slot(BUILD) if self.installed else nullcontext():
+            with self.context.log.stage(name):
+                yield
+
+    def _note(self, more: Build) -> None:
+        log, notes = self.context.log, self._notes
+        for adjustment in more.adjustments:
+            notes.adjustments.append(adjustment)
+            log.adjust(adjustment.kind, adjustment.detail)
+        for name, text in more.outputs.items():
+            notes.outputs[name] = notes.outputs.get(name, "") + text
+            log.add_output(name, text)
+        for scripts in (notes.failed_scripts, log.facts.failed_scripts):
+            scripts.update(more.failed_scripts)
+
+    def _options(self) -> dict[str, JsonValue]:
+        plan, strict = self.app.plan, self.context.settings.strict_build
         # Counters never pass a type check, so checks can be kept only in the plain build.
         keeps_checks = strict and self.mode == "black_box"
-        command = plan.build
-        if command and not keeps_checks:
+        self._command = plan.build
+        if plan.build and not keeps_checks:
             emits = plan.stack == "node" or bool(plan.start)
-            command, checks = without_checks(command, compiler_emits=emits)
+            self._command, checks = without_checks(plan.build, compiler_emits=emits)
             for check in checks:
                 detail = f"the build went on without the verdict of `{check}`"
-                self.log.adjust("checks_skipped", detail)
-        return command, {
+                self.context.log.adjust(AdjustmentKind.CHECKS_SKIPPED, detail)
+        return {
             **plan.model_dump(include={"root", "entry", "start", "port", "proxies"}),
-            "build": command,
+            "build": self._command,
             "env": dict(self.app.environment.values),
             "strict": strict,
             "checks": keeps_checks,
             "added_packages": list(self.app.added_packages),
         }
-
-    async def _cached(self, installed: Installed, options: dict[str, JsonValue]) -> CachedBuild:
-        settings = self.worker.settings
-        source = await anyio.to_thread.run_sync(self.app.source.digest)
-        image = self.worker.images.tag(self.app.plan.stack)
-        key = digest([image, installed.id, source, self.mode, options])
-        return CachedBuild(Cache(settings.build_cache_folder), key, settings.build_cache_size * MIB)
-
-    async def _from_source(self, command: str | None) -> CoverageMap | None:
-        with self.log.stage("start"):
-            archive = await anyio.to_thread.run_sync(self.app.source.archive)
-            for start in [*range(0, len(archive), MIB), len(archive)]:
-                await self.supervisor.call("unpack", archive[start : start + MIB])
-        if self.installed:
-            with self.log.stage("install"):
-                for script in [*self.installed.scripts, *self._own_install_scripts()]:
-                    await self._run_install_script(script)
-        if self.mode == "instrumented":
-            with self.log.stage("instrument"):
-                seconds = self.worker.settings.build_timeout
-                ended = await self.supervisor.ask(EXIT, "instrument", timeout=seconds)
-                self._notes.add_output("instrument", ended.output)
-                self._check("instrument", "instrumenting", ended)
-        with self.log.stage("build"):
-            await self._run_build(command)
-            if self.mode == "black_box":
-                return None
-            try:
-                return await self.supervisor.ask(_MAP, "denominator")
-            except Refused as error:
-                raise AppFault("instrument", error.cause) from error
 
     def _own_install_scripts(self) -> list[InstallScript]:
         found, plan = [], self.app.plan
@@ -153,43 +169,32 @@ class Builder:
         ended = await self.supervisor.ask(
             EXIT, "run", command=script.command, cwd=script.cwd, timeout=_SCRIPT_TIMEOUT
         )
-        self._notes.add_output("install", f"$ cd {script.cwd} && {script.command}\n{ended.output}")
-        self._notes.ran_short |= ended.timed_out or ended.limit is not None
+        said = f"$ cd {script.cwd} && {script.command}\n{ended.output}"
+        self._note(Build(outputs={"install": said}))
+        if ended.timed_out or ended.limit:
+            self.context.log.ran_short, self._cached = True, None
         if ended.code:
             package = script.cwd.rpartition("node_modules/")[2]
-            self._notes.adjust("install", f"went on after the install script of {package} failed")
+            detail = f"went on after the install script of {package} failed"
+            note = Adjustment(kind=AdjustmentKind.INSTALL, detail=detail)
+            name = package if "node_modules/" in script.cwd else "."
+            self._note(Build(adjustments=[note], failed_scripts={name: said[-20_000:]}))
 
-    async def _run_build(self, command: str | None) -> None:
-        settings, what = self.worker.settings, f"`{command}`"
+    async def _run_build(self) -> None:
+        settings, what = self.context.settings, f"`{self._command}`"
         built = await self.supervisor.ask(
             _BUILT, "build", timeout=settings.build_timeout, idle=settings.idle_timeout
         )
-        for adjustment in built.adjustments:
-            self._notes.adjust(adjustment.kind, adjustment.detail)
-        if built.exit:
-            self._notes.add_output(self.log_name("build"), f"$ {command}\n{built.exit.output}")
-            try:
-                self._check("build", what, built.exit)
-            except AppFault as fault:
-                left_out = self.installed.left_out if self.installed else {}
-                if name := next((name for name in left_out if name in fault.output), None):
-                    cause = (
-                        f"{name} comes from {left_out[name]}, and only the registry can be reached"
-                    )
-                    raise Unsupported("build", cause) from fault
-                raise
-            check_health("build", what, built.exit, self._notes, failed=not built.can_serve)
+        self._note(Build(adjustments=built.adjustments))
+        if ended := built.exit:
+            self._note(
+                Build(outputs={self.log_name("build"): f"$ {self._command}\n{ended.output}"})
+            )
+            ended.check("build", what, "build_timeout", self.context)
+            ended.check_limits("build", what, self.context.log, failed=not built.can_serve)
         if not built.can_serve:
-            raise Unsupported("build", f"{what} wrote no page; a manifest can give a start command")
-
-    def _check(self, stage: str, what: str, ended: Exit) -> None:
-        check_exit(stage, what, ended, "build_timeout", self.worker.settings, self._notes)
-
-
-_CHECK = re.compile(
-    r"(npx )?((vue-)?tsc|tsgo|astro check|svelte-check|next lint|eslint|prettier --check"
-    r"|vitest|jest|biome (check|lint)|oxlint)( [^;|()]*)?"
-)
+            cause = f"{what} wrote no page; a manifest can give a start command"
+            raise Failure("build", FailureCode.OUT_OF_SCOPE, cause)
 
 
 def without_checks(command: str, *, compiler_emits: bool = False) -> tuple[str, list[str]]:

@@ -54,7 +54,7 @@ class Capacity:
         )
 
     @property
-    def gates(self) -> dict[str, int]:
+    def limits(self) -> dict[str, int]:
         return {
             INSTALL: self.installs,
             BUILD: self.builds,

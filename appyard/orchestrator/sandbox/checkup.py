@@ -9,7 +9,6 @@ from typing import Literal
 
 from ..engine.client import Engine
 from ..engine.images import Images, image_names
-from ..engine.provision import Say
 from ..host.room import MIB
 from ..records.faults import HarnessFault
 from ..records.settings import Settings
@@ -32,14 +31,14 @@ def _warn_unless(is_fine: bool, name: str, detail: str, cure: str) -> Check:
     return Check(name, "ok", detail) if is_fine else Check(name, "warning", detail, cure)
 
 
-async def check_up(settings: Settings, say: Say, *, fix: bool) -> list[Check]:
+async def check_up(settings: Settings, *, fix: bool) -> list[Check]:
     try:
-        engine = await reach_engine(settings, say, install=fix)
+        engine = await reach_engine(settings, install=fix)
     except HarnessFault as fault:
         return [Check("engine", "failed", fault.cause), check_disk("results", Path.cwd())]
     facts = engine.facts
     size = f"{facts.cpus} cores, {facts.memory / GIB:.0f} GiB"
-    images = Images(engine, settings, say)
+    images = Images(engine, settings)
     missing = [name for name in image_names() if not await images.is_built(name)]
     unbuilt = f"built when an app needs them, or by `appyard images --build`: {', '.join(missing)}"
     disks = [check_disk("results", Path.cwd())]

@@ -1,17 +1,21 @@
 """All that stands behind an app's first page: its servers and its services."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 from ..records.coverage import ServerCounts
-from ..records.result import Mode
+from ..records.faults import Failure
+from ..records.result import AdjustmentKind, Mode
 from .attempt_log import AttemptLog
+from .builder import Builder
 from .namespace import Namespace
 from .prepare import Prepared
 from .server import Server, open_server
 from .services.running import Services, open_services
-from .worker_context import WorkerContext
+from .supervisor import Refused
+from .worker_context import SandboxContext
 
 
 @dataclass
@@ -35,15 +39,49 @@ class Deployment:
         """A page must agree with its servers about the time, and we can't move theirs."""
         return self.server.is_apps_own or bool(self.services.service_config.variables)
 
+    @property
+    def ports(self) -> list[int]:
+        """Those that the app's own servers have on the browser's `localhost`."""
+        return [urlsplit(self.url).port or 80]
+
     async def bring_up(self) -> None:
-        """The services come first, as a build may ask them for data."""
+        for stage in (self.install, self.instrument, self.build, self.serve):
+            await stage()
+
+    async def install(self) -> None:
+        """The services come first, as an install script or a build may ask them for data."""
         if self.services.containers:
             with self.log.stage("services"):
                 await self.services.ready()
-        await self._bring_up_servers()
+        await self._on_each(Builder.install)
 
-    async def _bring_up_servers(self) -> None:
-        await self.server.bring_up()
+    async def instrument(self) -> None:
+        await self._on_each(Builder.instrument)
+
+    async def build(self) -> None:
+        await self._on_each(Builder.build)
+
+    async def serve(self) -> None:
+        with self.log.stage("serve"):
+            async with self._working_on(self.server):
+                await self.server.start()
+
+    async def _on_each(self, stage: Callable[[Builder], Awaitable[None]]) -> None:
+        for server in self.servers:
+            async with self._working_on(server):
+                await stage(server.builder)
+
+    @asynccontextmanager
+    async def _working_on(self, server: Server) -> AsyncIterator[None]:
+        front, self.server = self.server, server
+        with naming(server.builder.member):
+            try:
+                yield
+            except Refused:
+                # The supervisor shares the app's limits, and fails when the app has used them up.
+                await server.check("build", "the app")
+                raise
+        self.server = front
 
     async def check(self) -> None:
         """Raises if a container has ended, or a server has met one of our limits."""
@@ -51,13 +89,18 @@ class Deployment:
         for server in self.servers:
             await server.check()
 
-    async def revive(self) -> None:
-        """Starts again each server that has crashed. Raises `AppFault` if one won't."""
-        for server in self.servers:
-            if await server.has_crashed():
-                name = server.builder.member or "the server"
-                self.log.adjust("serve", f"started {name} again after it crashed")
+    async def restart(self) -> bool:
+        """Starts the servers that have ended, unless at a limit. Says whether there were any."""
+        ended = [server for server in self.servers if server.ended and not server.is_lost]
+        for server in ended:
+            try:
                 await server.start()
+                detail = f"started {server.name} again after it ended"
+            except Failure as failure:
+                server.is_lost = True
+                detail = f"{server.name} didn't start again: {failure.cause}"
+            self.log.adjust(AdjustmentKind.SERVE, detail)
+        return bool(ended)
 
     async def server_counts(self) -> list[ServerCounts]:
         return [counts for server in self.servers if (counts := await server.counts())]
@@ -70,12 +113,22 @@ class Deployment:
             await service.container.aclose()
 
 
+@contextmanager
+def naming(member: str | None) -> Iterator[None]:
+    """Adds to a failure which service of the compose file it is of."""
+    try:
+        yield
+    except Failure as failure:
+        failure.cause += f" (in {member})" if member else ""
+        raise
+
+
 @asynccontextmanager
 async def open_single(
-    worker: WorkerContext, app: Prepared, mode: Mode, log: AttemptLog
+    context: SandboxContext, app: Prepared, mode: Mode
 ) -> AsyncIterator[Deployment]:
     async with (
-        open_server(worker, app, mode, log) as server,
-        open_services(worker, server.namespace, app.service_config, log) as services,
+        open_server(context, app, mode) as server,
+        open_services(context, server.namespace, app.service_config) as services,
     ):
-        yield Deployment(server, [server], server.namespace, services, log)
+        yield Deployment(server, [server], server.namespace, services, context.log)

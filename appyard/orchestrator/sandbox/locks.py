@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..records.app import PackageManager
+from ..records.result import Adjust, AdjustmentKind
 from ..records.text import decode
-from .attempt_log import Adjust
 
 # On a tie the earlier wins.
 LOCK_FILES: dict[str, PackageManager] = {
@@ -38,20 +38,29 @@ def choose_lock(
     }
     if not agreed:
         if wanted:
-            adjust("install", "there is no lock file, so the newest matching versions were taken")
+            adjust(
+                AdjustmentKind.INSTALL,
+                "there is no lock file, so the newest matching versions were taken",
+            )
         return None, "npm"
     declared = str(manifest.get("packageManager")).partition("@")[0]
     best = max(agreed, key=lambda name: (agreed[name], LOCK_FILES[name] == declared))
     if wanted and not agreed[best]:
-        adjust("install", f"ignored {' and '.join(agreed)}: no dependency matches package.json")
+        adjust(
+            AdjustmentKind.INSTALL,
+            f"ignored {' and '.join(agreed)}: no dependency matches package.json",
+        )
         return None, LOCK_FILES[best]
     if others := [name for name in agreed if name != best]:
         adjust(
-            "install",
+            AdjustmentKind.INSTALL,
             f"followed {best}, not {' or '.join(others)}: no other fits package.json better",
         )
     if stale := len(wanted) - agreed[best]:
-        adjust("install", f"{best} is stale, so {stale} of the dependencies were resolved anew")
+        adjust(
+            AdjustmentKind.INSTALL,
+            f"{best} is stale, so {stale} of the dependencies were resolved anew",
+        )
     return paths[best], LOCK_FILES[best]
 
 

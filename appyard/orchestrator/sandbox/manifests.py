@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..records.app import PackageManager, Plan
-from ..records.faults import AppFault
+from ..records.faults import Failure, FailureCode
+from ..records.result import Adjust, AdjustmentKind
 from ..records.text import decode
-from .attempt_log import Adjust
 from .locks import choose_lock
 
 _DEPENDENCIES = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
@@ -53,13 +53,15 @@ def clean_manifests(
                     wanted = "workspace:*"
                 elif local or _ELSEWHERE.match(str(wanted)):
                     left_out[name] = wanted
-                    adjust("install", f"left out {name}: {wanted} is not on the registry")
+                    adjust(
+                        AdjustmentKind.INSTALL, f"left out {name}: {wanted} is not on the registry"
+                    )
                     continue
                 cleaned[section][name] = wanted
 
     for name, version in added.items():
         manifests[plan.root].setdefault("dependencies", {})[name] = version
-        adjust("install", f"added {name}@{version}")
+        adjust(AdjustmentKind.INSTALL, f"added {name}@{version}")
     top = manifests[root]
     if len(folders) > 1:
         top["workspaces"] = [posixpath.relpath(folder, root) for folder in folders[1:]]
@@ -88,4 +90,6 @@ def _read(files: Mapping[str, bytes], folder: str) -> dict[str, Any]:
     try:
         return dict(json.loads(decode(files.get(path, b"{}"))))
     except (ValueError, TypeError) as error:
-        raise AppFault("install", f"{path} is not valid JSON: {error}") from None
+        raise Failure(
+            "install", FailureCode.MALFORMED, f"{path} is not valid JSON: {error}"
+        ) from None

@@ -1,40 +1,45 @@
-"""The pair: an app's server with a browser beside it, and the first page open."""
+"""A sandbox: an app's servers, with a browser beside them."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from dataclasses import dataclass, field
+from functools import partial
 
 from anyio.abc import ByteStream
 
-from ..assets.mirror import Mirror
+from ..browser.driver import Browser, browser_errors
 from ..browser.floods import FloodGate
+from ..browser.outside import Inside
 from ..browser.session import Session, Site
 from ..browser.users import Users
-from ..concurrency import SANDBOX, meanwhile
+from ..concurrency import SANDBOX, in_background
 from ..engine.container import BROWSER_USER, ContainerSpec, Limits
-from ..records.actions import Navigate
-from ..records.faults import AppFault, Fault, Unsupported
-from ..records.result import Conditions, Mode
-from ..records.settings import Settings
+from ..records.actions import Action, Navigate
+from ..records.faults import Failure, FailureCode
+from ..records.result import AdjustmentKind, Conditions, Mode
+from ..records.tool_output import gist
 from ..records.trace import Observation
-from .attempt_log import AttemptLog, gist
+from .attempt_log import AttemptLog
 from .compose import open_composed
 from .deployment import Deployment, open_single
 from .namespace import Namespace
 from .prepare import Prepared
 from .server import Server
-from .worker_context import WorkerContext
-
-OnFailure = Callable[[Server, Fault], Awaitable[None]]
-"""Called when the app fails to build, start or load, while its container is still there."""
+from .worker_context import SandboxContext, Slots, WorkerContext
 
 
-@dataclass(frozen=True)
+@dataclass
 class Sandbox:
+    """`users` and `opening` are there once it has loaded."""
+
     deployment: Deployment
-    users: Users
-    opening: Observation
+    _worker: WorkerContext
+    _context: SandboxContext
+    _stack: AsyncExitStack
+    _floods: FloodGate = field(default_factory=FloodGate)
+    _browser: Callable[[], Awaitable[Browser]] | None = None
+    users: Users = field(init=False)
+    opening: Observation = field(init=False)
     """What loading the first page did."""
 
     @property
@@ -45,17 +50,102 @@ class Sandbox:
     def session(self) -> Session:
         return self.users.session
 
+    async def start_browser(self) -> Callable[[], Awaitable[Browser]]:
+        """Returns a function that waits for it."""
+        if not self._browser:
+            enter, deployment = self._stack.enter_async_context, self.deployment
+            await enter(self._context.slot(SANDBOX))
+            hosts = deployment.services.service_config.hosts
+            await self._context.image("browser")
+            opening = open_browser(self._worker, deployment.namespace, hosts, self._floods)
+            self._browser = await enter(in_background(opening))
+            self._stack.push_async_callback(deployment.stop)  # So that the containers go at once.
+        return self._browser
+
+    async def load(self, conditions: Conditions, cuts: Sequence[int] = ()) -> None:
+        """Opens the first page. Raises `Failure` if it doesn't come."""
+        log, deployment, server = self._context.log, self.deployment, self.server
+        config, browser = deployment.services.service_config, await self.start_browser()
+        if deployment.keeps_real_time:
+            conditions = conditions.model_copy(update={"clock_start": None})
+        with log.stage("browser"):
+            site = Site(
+                deployment.url,
+                server.coverage_map,
+                self._worker.mirror(log.adjust).answer,
+                server.locate,
+                conditions,
+                Inside(list(config.hosts), config.hotlinks, config.ports, deployment.ports),
+                partial(log.adjust, AdjustmentKind.STAND_IN),
+            )
+            self.users = Users(await Session.open(await browser(), site, self._worker.settings))
+        self._stack.callback(self._note_excess, self.session)
+        with log.stage("load"):
+            self.opening = await self.perform(Navigate(action="open"), 2, cuts)
+        await self._check_opening()
+
+    async def perform(
+        self, action: Action, patience: float, cuts: Sequence[int] = (), *, restart: bool = False
+    ) -> Observation:
+        """One step, with what it did to the servers. `restart` first starts any that ended."""
+        restarted = restart and await self.deployment.restart()
+        seen = await self.users.perform(action, patience, cuts)
+        polls = [await server.poll() for server in self.deployment.servers]
+        has_failed = any((request.status or 0) >= 500 for request in seen.events.failed_requests)
+        news = {
+            "restarted": restarted,
+            "server_exits": [ended for ended, _ in polls if ended],
+            "server_output": "".join(output for _, output in polls) if has_failed else "",
+        }
+        return seen.model_copy(update={"events": seen.events.model_copy(update=news)})
+
     async def check(self) -> None:
         """Raises if a container has ended, or a server has met one of our limits."""
         self.session.check_browser()
         await self.deployment.check()
 
+    async def _check_opening(self) -> None:
+        opening, status, log = self.opening, self.session.status or 200, self._context.log
+        if opening.outcome == "done" and status < 400:
+            return
+        await self.check()
+        log.ran_short |= opening.outcome in ("hung", "crashed")
+        if opening.outcome == "crashed":
+            cause = f"{opening.detail}; raise the memory setting"
+            raise Failure("load", FailureCode.RESOURCE_LIMIT, cause)
+        if opening.outcome == "hung":
+            code = FailureCode.PAGE_ASKS if opening.events.unanswered else FailureCode.PAGE_HUNG
+            loop = self.server.coverage_map and self.server.coverage_map.loop_in(opening.counts)
+            raise Failure("load", code, f"{opening.detail}{f', at {loop}' if loop else ''}")
+        output = await self.server.output()
+        cause = opening.detail or f"the first page answered {status}"
+        cause += f": {gist(output)}" if output and (status >= 500 or self.server.ended) else ""
+        raise Failure("load", FailureCode.PAGE_FAILED, cause, output)
 
-def open_deployment(
-    worker: WorkerContext, app: Prepared, mode: Mode, log: AttemptLog
-) -> AbstractAsyncContextManager[Deployment]:
-    """Installs the app's packages and starts its containers. `bring_up` does the rest."""
-    return (open_composed if app.plan.composition else open_single)(worker, app, mode, log)
+    def _note_excess(self, session: Session) -> None:
+        adjust = partial(self._context.log.adjust, AdjustmentKind.LIMIT)
+        if session.has_too_many_pages:
+            adjust("the page opened too many popups, so further ones were closed")
+        if self._floods.has_flooded:
+            adjust("the page flooded its console, so much of that was dropped")
+
+
+@asynccontextmanager
+async def open_containers(
+    worker: WorkerContext, context: SandboxContext, app: Prepared, mode: Mode
+) -> AsyncIterator[Sandbox]:
+    """Fetches the app's packages and starts its containers, which are gone when the block ends."""
+    is_quick = not (app.plan.install_root or app.plan.composition)
+    async with browser_errors(), AsyncExitStack() as stack:
+        if is_quick:
+            await context.image("browser")
+            await stack.enter_async_context(context.slot(SANDBOX))
+        opening = (open_composed if app.plan.composition else open_single)(context, app, mode)
+        sandbox = Sandbox(await stack.enter_async_context(opening), worker, context, stack)
+        # The browser starts while a static app is instrumented, but doesn't idle through a build.
+        if is_quick:
+            await sandbox.start_browser()
+        yield sandbox
 
 
 @asynccontextmanager
@@ -63,99 +153,24 @@ async def open_sandbox(
     worker: WorkerContext,
     app: Prepared,
     mode: Mode,
-    log: AttemptLog,
+    conditions: Conditions,
     cuts: Sequence[int] = (),
-    on_failure: OnFailure | None = None,
+    slots: Slots | None = None,
 ) -> AsyncIterator[Sandbox]:
-    """Every container and volume is gone when the block ends, however it ends."""
-    async with AsyncExitStack() as stack:
-        with log.stage("images"):
-            image = await worker.images.ensure("browser")
-        is_quick = not (app.plan.install_root or app.plan.composition)
-        if is_quick:
-            await stack.enter_async_context(log.queue(worker.hold, SANDBOX))
-        deployment = await stack.enter_async_context(open_deployment(worker, app, mode, log))
-        # The browser starts while a static app is instrumented, but doesn't idle through a build.
-        is_up = await stack.enter_async_context(meanwhile(deployment.bring_up))
-        if not is_quick:
-            async with lingering(deployment, on_failure):
-                await is_up()
-            await stack.enter_async_context(log.queue(worker.hold, SANDBOX))
-
-        service_config = app.service_config
-        start_chromium = chromium_in(
-            deployment.namespace, image, worker.limits(), service_config.hosts
-        )
-        floods = FloodGate()
-        with log.stage("browser"):
-            browser = await stack.enter_async_context(worker.driver.launch(start_chromium, floods))
-            stack.push_async_callback(deployment.stop)  # So that the containers go at once.
-            await is_up()
-            mirror = Mirror(worker.settings, worker.packages, worker.converter, log.adjust)
-            server = deployment.server
-            site = Site(
-                deployment.url,
-                server.coverage_map,
-                mirror.answer,
-                server.locate,
-                _conditions(worker.settings, deployment),
-                list(service_config.hosts),
-                service_config.hotlinks,
-            )
-            session = await Session.open(browser, site, worker.settings)
-        stack.callback(_note_excess, session, floods, log)
-        with log.stage("load"):
-            opening = await session.perform(Navigate(action="open"), cuts=cuts)
-        sandbox = Sandbox(deployment, Users(session), opening)
-        async with lingering(deployment, on_failure):
-            await _check_opening(sandbox, log)
+    """One that is loaded, and of which no record is kept: for a replay or a comparison."""
+    context = worker.for_sandbox(AttemptLog(f"a {mode} copy"), slots)
+    async with open_containers(worker, context, app, mode) as sandbox:
+        await sandbox.deployment.bring_up()
+        await sandbox.load(conditions, cuts)
         yield sandbox
 
 
 @asynccontextmanager
-async def lingering(deployment: Deployment, on_failure: OnFailure | None) -> AsyncIterator[None]:
-    try:
-        yield
-    except Fault as fault:
-        if on_failure:
-            await on_failure(deployment.server, fault)
-        raise
-
-
-async def _check_opening(sandbox: Sandbox, log: AttemptLog) -> None:
-    server, opening, status = sandbox.server, sandbox.opening, sandbox.session.status or 200
-    if opening.outcome == "done" and status < 400:
-        return
-    await sandbox.check()
-    log.ran_short |= opening.outcome in ("hung", "crashed")
-    if opening.outcome == "crashed":
-        raise Unsupported("load", f"{opening.detail}; raise the memory setting")
-    if opening.outcome != "done":
-        loop = server.coverage_map and server.coverage_map.loop_in(opening.counts)
-        raise AppFault("load", f"{opening.detail}, at {loop}" if loop else str(opening.detail))
-    output = await server.output()
-    detail = f": {gist(output)}" if output and status >= 500 else ""
-    raise AppFault("load", f"the first page answered {status}{detail}", output)
-
-
-def _note_excess(session: Session, floods: FloodGate, log: AttemptLog) -> None:
-    if session.has_too_many_pages:
-        log.adjust("limit", "the page opened too many popups, so further ones were closed")
-    if floods.has_flooded:
-        log.adjust("limit", "the page flooded its console, so much of that was dropped")
-
-
-def _conditions(settings: Settings, deployment: Deployment) -> Conditions:
-    if deployment.keeps_real_time or settings.real_time:
-        return Conditions(seed=settings.seed)
-    start = settings.clock_start or datetime.now(UTC).replace(microsecond=0)
-    return Conditions(seed=settings.seed, clock_start=start.replace(tzinfo=start.tzinfo or UTC))
-
-
-def chromium_in(
-    namespace: Namespace, image: str, limits: Limits, hosts: Mapping[str, int]
-) -> Callable[[list[str]], AbstractAsyncContextManager[ByteStream]]:
-    """For `Driver.launch`. `hosts` has the port that answers each hard-coded host."""
+async def open_browser(
+    worker: WorkerContext, namespace: Namespace, hosts: Mapping[str, int], floods: FloodGate
+) -> AsyncIterator[Browser]:
+    """On the namespace's `localhost`. `hosts` has the port that answers each hard-coded host."""
+    image, limits = await worker.images.ensure("browser"), Limits.of(worker.settings)
 
     def start(arguments: list[str]) -> AbstractAsyncContextManager[ByteStream]:
         rules = ",".join(f"MAP {host} 127.0.0.1:{port}" for host, port in hosts.items())
@@ -163,4 +178,5 @@ def chromium_in(
         command += [f"--host-resolver-rules={rules}"] if rules else []
         return namespace.join(ContainerSpec("browser", image, command, limits, user=BROWSER_USER))
 
-    return start
+    async with worker.driver.launch(start, floods) as browser:
+        yield browser

@@ -13,17 +13,17 @@ from ..browser.events import Frame
 from ..engine.exec import open_terminal
 from ..records.base import Record
 from ..records.coverage import CoverageMap, ServerCounts
-from ..records.faults import AppFault, HarnessFault
-from ..records.result import Mode
-from .attempt_log import AttemptLog, gist
+from ..records.faults import Failure, FailureCode, HarnessFault
+from ..records.result import AdjustmentKind, Mode
+from ..records.tool_output import gist, last_thrown
+from ..records.trace import ServerExit
 from .builder import Builder
-from .exits import check_exit, check_health
 from .install import install
 from .manifests import clean_manifests
 from .namespace import Address, Namespace, open_namespace
 from .prepare import Prepared
-from .supervisor import EXIT, Exit, Health, Refused
-from .worker_context import WorkerContext
+from .supervisor import EXIT, Connections, Exit, Health
+from .worker_context import SandboxContext
 
 
 class _Served(Record):
@@ -31,6 +31,11 @@ class _Served(Record):
     exit: Exit | None = None
     has_files: bool
     has_server: bool
+
+
+class _News(Connections):
+    exit: Exit | None
+    output: str
 
 
 class _Surroundings(Record):
@@ -43,34 +48,28 @@ _SERVED = TypeAdapter(_Served)
 _HEALTH = TypeAdapter(Health)
 _PLACE: TypeAdapter[str | None] = TypeAdapter(str | None)
 _TEXT = TypeAdapter(str)
-_FLAG = TypeAdapter(bool)
+_NEWS = TypeAdapter(_News)
 _COUNTERS = TypeAdapter(list[int])
 _SILENT_SECONDS = 3
 
 
 @dataclass
 class Server:
-    worker: WorkerContext
+    context: SandboxContext
     namespace: Namespace
-    log: AttemptLog
     builder: Builder
     url: str = ""
     is_apps_own: bool = False
     """Whether the app's own code answers requests, and not our file server."""
-    coverage_map: CoverageMap | None = None
     role: Literal["server", "worker", "job"] = "server"
     """A worker may listen nowhere, and a job runs to its end."""
+    ended: ServerExit | None = None
+    is_lost: bool = False
+    """It ended at one of our limits, or wouldn't start again."""
 
-    async def bring_up(self) -> None:
-        """Instrument, build, serve. Raises a `Fault` that names the stage that failed."""
-        try:
-            self.coverage_map = await self.builder.build()
-            with self.log.stage("serve"):
-                await (self._run_job() if self.role == "job" else self.start())
-        except Refused:
-            # The supervisor shares the app's limits, and fails when the app has used them up.
-            await self.check("build", "the app")
-            raise
+    @property
+    def coverage_map(self) -> CoverageMap | None:
+        return self.builder.coverage_map
 
     async def run(self, command: str, *, cwd: str | None = None, seconds: float = 60) -> Exit:
         """Runs a shell command in the app's container, by default in the app's root."""
@@ -83,37 +82,57 @@ class Server:
         place = await self.namespace.supervisor.ask(_SURROUNDINGS, "surroundings")
         env = {**place.env, "TERM": "ansi", "PS1": r"app:\w\$ "}
         name, command = self.namespace.holder.name, ["bash", "--norc"]
-        return await open_terminal(self.worker.engine, name, command, env, place.cwd, size)
+        return await open_terminal(self.context.engine, name, command, env, place.cwd, size)
 
     async def start(self) -> None:
-        """Starts the server, or starts it again. The other members stay as they are."""
-        settings = self.worker.settings
-        is_worker = self.role == "worker"
+        """Starts the server, or starts it again. Raises `Failure` if it doesn't come up."""
+        if self.role == "job":
+            return await self._run_job()
+        settings, log, is_worker = self.context.settings, self.context.log, self.role == "worker"
         seconds = _SILENT_SECONDS if is_worker else settings.load_timeout
         served = await self.namespace.supervisor.ask(
             _SERVED, "serve", timeout=seconds, may_be_silent=is_worker
         )
-        if served.exit and served.has_files and not settings.strict_build:
-            self.log.ran_short |= served.exit.timed_out
-            cause = gist(served.exit.output)
-            self.log.adjust("serve", f"served the built pages alone, as the server failed: {cause}")
+        try:
+            if (ended := served.exit) and (ended.code or not is_worker):
+                ended.check("serve", "the server's start", "load_timeout", self.context)
+                cause = f"the server exited without listening: {gist(ended.output)}"
+                raise Failure("serve", FailureCode.EXITED, cause, ended.output)
+        except Failure as failure:
+            if settings.strict_build or not served.has_files:
+                raise
+            log.facts.dropped_server = failure
+            log.adjust(AdjustmentKind.SERVE, f"served the built pages alone, as {failure.cause}")
             served = await self.namespace.supervisor.ask(_SERVED, "serve", files_only=True)
-        if (ended := served.exit) and (ended.code or not is_worker):
-            check_exit("serve", "the server's start", ended, "load_timeout", settings, self.log)
-            raise AppFault(
-                "serve", f"the server exited without listening: {gist(ended.output)}", ended.output
-            )
-        self.url, self.is_apps_own = served.url or "", served.has_server
+        self.url, self.is_apps_own, self.ended = served.url or "", served.has_server, None
+        return None
 
     async def _run_job(self) -> None:
-        settings, command = self.worker.settings, self.builder.app.plan.start or "true"
-        ended = await self.run(command, seconds=settings.build_timeout)
-        self.log.add_output(self.builder.log_name("server"), ended.output)
-        check_exit("serve", f"`{command}`", ended, "build_timeout", settings, self.log)
+        command = self.builder.app.plan.start or "true"
+        ended = await self.run(command, seconds=self.context.settings.build_timeout)
+        self.context.log.add_output(self.builder.log_name("server"), ended.output)
+        ended.check("serve", f"`{command}`", "build_timeout", self.context)
         self.is_apps_own = True
 
-    async def has_crashed(self) -> bool:
-        return await self.namespace.supervisor.ask(_FLAG, "has_crashed")
+    async def poll(self) -> tuple[ServerExit | None, str]:
+        """How it has ended since the last call, if it has, and what it has printed since."""
+        if self.ended or self.role == "job" or not self.is_apps_own:
+            return None, ""
+        news = await self.namespace.supervisor.ask(_NEWS, "server_news")
+        for host in news.blocked_hosts:
+            self.context.log.limit("network", f"the server can't reach {host}")
+        if news.exit:
+            self.is_lost = bool(news.exit.limit)
+            error, place = last_thrown(news.output)
+            message = f"{self.name} ended: {error}"
+            self.ended = ServerExit(
+                message=message, location=place, output=news.output, limit=news.exit.limit
+            )
+        return self.ended, news.output
+
+    @property
+    def name(self) -> str:
+        return self.builder.member or "the server"
 
     async def counts(self) -> ServerCounts | None:
         """None unless some of the app's code runs only here."""
@@ -125,7 +144,7 @@ class Server:
     async def check(self, stage: str = "serve", what: str = "the server") -> None:
         """Raises if the container has ended, or met a limit: what it served can't be trusted."""
         health = await self.namespace.supervisor.ask(_HEALTH, "health")
-        check_health(stage, what, health, self.log, failed=True)
+        health.check_limits(stage, what, self.context.log)
 
     async def locate(self, frames: list[Frame]) -> str | None:
         """The author's `path:line` for the first frame that is in the app's own code."""
@@ -138,42 +157,33 @@ class Server:
         """Keeps the log and tells the container to exit, without waiting for that."""
         with anyio.CancelScope(shield=True):
             with anyio.move_on_after(2), suppress(HarnessFault):
-                self.log.add_output(self.builder.log_name("server"), await self.output())
+                self.context.log.add_output(self.builder.log_name("server"), await self.output())
             await self.namespace.holder.aclose()
 
 
 @asynccontextmanager
 async def open_server(
-    worker: WorkerContext,
-    app: Prepared,
-    mode: Mode,
-    log: AttemptLog,
-    address: Address | None = None,
+    context: SandboxContext, app: Prepared, mode: Mode, address: Address | None = None
 ) -> AsyncIterator[Server]:
-    """Installs the app's packages and starts its container. `bring_up` does the rest."""
-    plan = app.plan
+    """Installs the app's packages and starts its container, with none of the app in it yet."""
+    plan, log = app.plan, context.log
     async with AsyncExitStack() as stack:
-        with log.stage("images"):
-            image = await worker.images.ensure(plan.stack)
-        installed = None
+        image, installed = await context.image(plan.stack), None
         if plan.install_root is not None:
             manifests = clean_manifests(app.source.files, plan, app.added_packages, log.adjust)
-            installed = await stack.enter_async_context(install(worker, manifests, log))
+            installed = await stack.enter_async_context(install(context, manifests))
         with log.stage("start"):
             volumes = {"/app": installed.view, "/scratch": installed.scratch} if installed else {}
-            limits, has_services = (
-                worker.limits(builds=bool(installed)),
-                bool(app.service_config.services),
-            )
+            limits, services = context.limits(builds=bool(installed)), app.service_config.services
             namespace = await stack.enter_async_context(
                 open_namespace(
-                    worker.engine, image, limits, volumes, address, has_services=has_services
+                    context.engine, image, limits, volumes, address, has_services=bool(services)
                 )
             )
             if installed:
                 await installed.hand_over()
         member = address.names[0] if address else None
-        builder = Builder(worker, namespace.supervisor, log, app, mode, installed, member)
-        server = Server(worker, namespace, log, builder)
+        builder = Builder(context, namespace.supervisor, app, mode, installed, member)
+        server = Server(context, namespace, builder)
         stack.push_async_callback(server.stop)
         yield server

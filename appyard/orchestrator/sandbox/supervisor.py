@@ -18,15 +18,28 @@ from ..concurrency import STREAM_ENDED, task_group
 from ..engine.container import Container
 from ..host.room import MIB
 from ..records.base import Record, explain
-from ..records.faults import HarnessFault
+from ..records.faults import Failure, FailureCode, HarnessFault
+from ..records.result import AdjustmentKind
+from ..records.tool_output import gist
+from .attempt_log import AttemptLog
+from .worker_context import SandboxContext
 
 T = TypeVar("T")
 
 _MAX_FRAME = 256 * MIB
+_LIMITS = {
+    "memory": "ran out of memory; raise memory or build_memory",
+    "processes": "started too many processes; raise processes",
+    "disk": "filled its disk; raise disk",
+}
 
 
 class Refused(HarnessFault):
     """The supervisor is alive, and could not do what was asked."""
+
+    def __init__(self, op: str, detail: str) -> None:
+        super().__init__("sandbox", f"{op} failed: {detail}")
+        self.detail = detail
 
 
 class Health(Record):
@@ -34,6 +47,15 @@ class Health(Record):
     """The one that it met."""
     is_flood: bool
     """It printed many times more than is kept."""
+
+    def check_limits(self, stage: str, what: str, log: AttemptLog, *, failed: bool = True) -> None:
+        if self.is_flood:
+            log.adjust(
+                AdjustmentKind.LIMIT, f"{what} flooded its log, of which only the end is kept"
+            )
+        if self.limit and failed:
+            log.ran_short |= self.limit == "memory"
+            raise Failure(stage, FailureCode.RESOURCE_LIMIT, f"{what} {_LIMITS[self.limit]}")
 
 
 class Exit(Health):
@@ -44,8 +66,31 @@ class Exit(Health):
     was_idle: bool
     output: str
 
+    def check(self, stage: str, what: str, timeout: str, context: SandboxContext) -> None:
+        """Raises `Failure` unless it succeeded. `timeout` names the setting that applied."""
+        self.check_limits(stage, what, context.log, failed=self.code != 0)
+        context.log.ran_short |= self.timed_out
+        code, how = FailureCode.EXITED, f"failed: {gist(self.output)}"
+        if self.timed_out:
+            code = FailureCode.TIMED_OUT
+            how = f"timed out after {getattr(context.settings, timeout):g} s ({timeout})"
+        elif self.was_idle:
+            idle = context.settings.idle_timeout
+            how = f"hung: it timed out after doing nothing for {idle:g} s (idle_timeout)"
+        elif not self.code:
+            return
+        raise Failure(stage, code, f"{what} {how}", self.output)
 
-EXIT = TypeAdapter(Exit)
+
+class Connections(Record):
+    """Those of the app's Node processes, since they were last asked for."""
+
+    ports: set[int]
+    """That they reached."""
+    blocked_hosts: list[str]
+
+
+EXIT, CONNECTIONS = TypeAdapter(Exit), TypeAdapter(Connections)
 
 
 class _Header(Record):
@@ -84,14 +129,14 @@ class Supervisor:
                 "sandbox", f"the app's container ended during {op} {last_words}".strip()
             )
         if reply[0].error is not None:
-            raise Refused("sandbox", f"{op} failed: {reply[0].error}")
+            raise Refused(op, reply[0].error)
         return reply[1]
 
     async def ask(self, kind: TypeAdapter[T], op: str, **args: Any) -> T:
         try:
             return kind.validate_json(await self.call(op, **args))
         except ValidationError as error:
-            raise Refused("sandbox", f"bad reply to {op}: {explain(error)[:300]}") from None
+            raise Refused(op, f"a bad reply: {explain(error)[:300]}") from None
 
     async def read_replies(self) -> None:
         frames = BufferedByteReceiveStream(self._container)

@@ -1,45 +1,99 @@
-"""What all the sandboxes of one process share."""
+"""What a process shares among its attempts, and the part of that which a sandbox gets."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from dataclasses import dataclass
+import math
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, field
 from functools import partial
 
 import anyio
 
 from ..assets.converter import Converter
+from ..assets.mirror import Mirror
 from ..assets.packages import Packages
 from ..browser.driver import Driver, open_driver
-from ..concurrency import ConcurrencyLimits, Hold
+from ..concurrency import ConcurrencyLimits
 from ..engine.client import Engine, connect
 from ..engine.container import ContainerSpec, Limits, open_container
 from ..engine.images import Images
 from ..engine.network_config import NetworkConfig, network_config
-from ..engine.provision import Say, ensure_engine
+from ..engine.provision import ensure_engine
 from ..engine.sweep import sweep
+from ..host import room
 from ..records.faults import InputError
-from ..records.settings import Settings
+from ..records.result import Adjust
+from ..records.settings import BuildSettings, ContainerSettings, Settings
+from .attempt_log import AttemptLog
 from .capacity import Capacity
+
+
+@dataclass
+class Slots:
+    """One attempt's places under the concurrency limits. Its deadline stands still for a wait."""
+
+    limits: ConcurrencyLimits
+    deadline: anyio.CancelScope = field(default_factory=anyio.CancelScope)
+    _held: set[str] = field(default_factory=set)
+
+    @asynccontextmanager
+    async def take(self, name: str, log: AttemptLog) -> AsyncIterator[None]:
+        """A second sandbox of the same attempt shares the place of the first."""
+        async with AsyncExitStack() as stack:
+            if name not in self._held:
+                left = self.deadline.deadline - anyio.current_time()
+                self.deadline.deadline = math.inf
+                with log.stage("queue"):
+                    await stack.enter_async_context(self.limits.hold(name))
+                self.deadline.deadline = anyio.current_time() + left
+                self._held.add(name)
+                stack.callback(self._held.remove, name)
+            yield
+
+
+@dataclass(frozen=True)
+class SandboxContext:
+    """What installing, building and serving need. They get no browser and no model."""
+
+    engine: Engine
+    images: Images
+    settings: BuildSettings
+    log: AttemptLog
+    slots: Slots
+
+    def limits(self, *, builds: bool = False) -> Limits:
+        return Limits.of(self.settings, builds=builds)
+
+    def slot(self, name: str) -> AbstractAsyncContextManager[None]:
+        return self.slots.take(name, self.log)
+
+    async def image(self, name: str) -> str:
+        with self.log.stage("images"):
+            return await self.images.ensure(name)
 
 
 @dataclass(frozen=True)
 class WorkerContext:
+    """What all the attempts of one process share."""
+
     settings: Settings
     engine: Engine
     images: Images
     driver: Driver
     packages: Packages
     converter: Converter
-    hold: Hold
+    limits: ConcurrencyLimits
+    is_overloaded: Callable[[], Awaitable[bool]] = room.is_overloaded
 
-    def limits(self, *, builds: bool = False) -> Limits:
-        return Limits.of(self.settings, builds=builds)
+    def for_sandbox(self, log: AttemptLog, slots: Slots | None = None) -> SandboxContext:
+        slots = slots or Slots(self.limits)
+        return SandboxContext(self.engine, self.images, self.settings, log, slots)
+
+    def mirror(self, adjust: Adjust) -> Mirror:
+        return Mirror(self.settings, self.packages, self.converter, adjust)
 
 
-async def reach_engine(settings: Settings, say: Say, *, install: bool = False) -> Engine:
-    address = await anyio.to_thread.run_sync(
-        lambda: ensure_engine(settings.home, say, install=install)
-    )
+async def reach_engine(settings: ContainerSettings, *, install: bool = False) -> Engine:
+    address = await anyio.to_thread.run_sync(partial(ensure_engine, settings.home, install=install))
     engine = await connect(address)
     if settings.runtime and settings.runtime not in engine.facts.runtimes:
         known = ", ".join(engine.facts.runtimes)
@@ -48,27 +102,24 @@ async def reach_engine(settings: Settings, say: Say, *, install: bool = False) -
 
 
 @asynccontextmanager
-async def open_worker(
-    settings: Settings, say: Say = lambda _: None
-) -> AsyncIterator[WorkerContext]:
+async def open_worker(settings: Settings) -> AsyncIterator[WorkerContext]:
     """For a process that works by itself."""
-    engine = await reach_engine(settings, say)
+    engine = await reach_engine(settings)
     await sweep(engine)
-    gates = ConcurrencyLimits(Capacity.of(settings, engine.facts).gates)
-    async with open_worker_on(engine, settings, say, gates.hold) as worker:
+    limits = ConcurrencyLimits(Capacity.of(settings, engine.facts).limits)
+    async with open_worker_on(engine, settings, limits) as worker:
         yield worker
 
 
 @asynccontextmanager
 async def open_worker_on(
-    engine: Engine, settings: Settings, say: Say, hold: Hold
+    engine: Engine, settings: Settings, limits: ConcurrencyLimits
 ) -> AsyncIterator[WorkerContext]:
-    images = Images(engine, settings, say, hold)
-    assets = settings.home / "assets"
+    images, assets = Images(engine, settings, limits), settings.home / "assets"
     packages = Packages(assets / "packages", partial(_network, engine, images, Limits.of(settings)))
     converter = Converter(assets / "converted", engine, images, Limits.of(settings))
     async with open_driver(settings.home) as driver:
-        yield WorkerContext(settings, engine, images, driver, packages, converter, hold)
+        yield WorkerContext(settings, engine, images, driver, packages, converter, limits)
 
 
 async def _network(engine: Engine, images: Images, limits: Limits) -> NetworkConfig:

@@ -12,7 +12,7 @@ from ..intake.source import read_source
 from ..intake.tasks import task_for
 from ..records.app import App
 from ..records.events import Event, EventSink
-from ..records.faults import InputError, Unsupported
+from ..records.faults import Failure, InputError
 from ..records.generation import GENERATION_FILE, TRAJECTORY_FILE
 from ..records.inputs import Inputs, differences, digest, settings_that_matter
 from ..records.result import Result
@@ -27,8 +27,8 @@ _OF_COMPOSE = ("static", "vite", "next", "cra", "astro", "node", "postgres")
 def content_of(app: App) -> str:
     try:
         files = None if app.problem else read_source(app).digest()
-    except Unsupported as fault:
-        files = fault.cause
+    except Failure as failure:
+        files = failure.cause
     return digest([app.model_dump(exclude={"origin", "folder"}), files])
 
 
@@ -84,7 +84,7 @@ class ResultStore:
             names = differences(then.settings, now)
             return f"a change of {', '.join(names)}" if names else None
         is_clean = result.reason is None and not any(
-            finding.kind == "hang" for finding in result.findings
+            finding.kind == "hang" for finding in [*result.findings, *result.excused]
         )
         change = then.change_to(self._inputs(content_of(app), result), met_a_limit=not is_clean)
         return change and f"a change of {change}"

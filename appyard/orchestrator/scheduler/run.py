@@ -1,5 +1,6 @@
 """A run from start to end: claim the folder, reuse what holds, and evaluate the rest."""
 
+import logging
 import os
 import secrets
 from collections.abc import AsyncIterator, Callable, Sequence
@@ -12,7 +13,7 @@ from ..intake.json_lines import read_script
 from ..intake.tasks import read_tasks, task_for
 from ..pipeline.explorers import Explorers
 from ..records.app import App
-from ..records.events import Event, EventSink
+from ..records.events import Event
 from ..records.faults import InputError
 from ..records.result import Result
 from ..records.run_folder import RUN_FILE, RunFolder, RunInfo
@@ -46,12 +47,21 @@ class PlannedRun:
         paths = list(dict.fromkeys([*earlier.paths, *self.info.paths]))
         return self.info.model_copy(update={"paths": paths, "started": earlier.started})
 
-    async def evaluate(self, watch: EventSink, finished: Callable[[Result], None]) -> None:
+    async def evaluate(
+        self, watch: Callable[[Event], None], finished: Callable[[Result], None]
+    ) -> None:
         """Calls `finished` once for each app, reused ones first."""
         assignment, events = self.store.assignment, self.folder.events
 
-        def emit(event: Event) -> None:
-            # The log gets an app's stages, but not each of its steps.
+        def emit(event: Event | logging.LogRecord) -> None:
+            if isinstance(event, logging.LogRecord):
+                self.folder.append_log(event)
+                if event.levelno >= logging.INFO:
+                    emit(Event(event="note", detail=event.getMessage()))
+                elif (logger := logging.getLogger(event.name)).isEnabledFor(event.levelno):
+                    logger.handle(event)
+                return
+            # The file gets an app's stages, but not each of its steps.
             if event.event != "app_stage" or " " not in str(event.detail):
                 events.append(event)
             watch(event)

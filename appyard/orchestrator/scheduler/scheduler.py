@@ -1,7 +1,7 @@
 """Many apps over some machines, with exactly one result for each."""
 
+import logging
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import replace
 from functools import partial
 
 import anyio
@@ -12,8 +12,9 @@ from ..pipeline.outcome import Outcome
 from ..records.app import App
 from ..records.events import Event, EventSink
 from ..records.faults import AppyardError, Stopped
-from ..records.result import Adjustment, Exploration, Result
+from ..records.result import Exploration, Result
 from ..records.run_folder import AppFolder
+from ..records.settings import SchedulerSettings
 from .executors.base import Executor, ExecutorFactory, wait_out
 from .queue import Job, Queue
 from .result_store import ResultStore, content_of
@@ -23,7 +24,6 @@ Discover = Callable[[], Awaitable[Sequence[ExecutorFactory]]]
 
 _FOR_EVIDENCE = 32 * MIB
 _PAUSE_GROWTH = 6
-_OVERLOADED = "other work kept the machine overloaded"
 
 
 class Scheduler:
@@ -31,7 +31,7 @@ class Scheduler:
         self, store: ResultStore, emit: EventSink, finished: Callable[[Result], None]
     ) -> None:
         self._store = store
-        self._settings = store.assignment.settings
+        self._settings: SchedulerSettings = store.assignment.settings
         self._emit = emit
         self._finished = finished
         self._queue = Queue()
@@ -63,8 +63,9 @@ class Scheduler:
         self._changed = anyio.Event()
 
     async def _use(self, factory: ExecutorFactory) -> None:
-        def emit(event: Event) -> None:
-            self._emit(event.model_copy(update={"station": factory.name}))
+        def emit(event: Event | logging.LogRecord) -> None:
+            place = {"station": factory.name}
+            self._emit(event.model_copy(update=place) if isinstance(event, Event) else event)
 
         running: set[Job] = set()
         try:
@@ -100,11 +101,8 @@ class Scheduler:
         emit(Event(event="app_started", id=app.id, attempt=job.attempts + 1))
         outcome = await executor.attempt(app, draft, partial(_emit_stage, emit, app.id))
         job.attempts += 1
-        is_doubtful = outcome.ran_short and job.had_company
-        is_blamed = outcome.ran_short and outcome.result.status != "unsupported"
-        if is_blamed and not job.had_company and await executor.is_overloaded():
-            outcome = _excused(outcome)
-            is_doubtful = job.attempts < self._settings.attempts
+        may_pass = outcome.was_overloaded and job.attempts < self._settings.attempts
+        is_doubtful = outcome.ran_short and (job.had_company or may_pass)
         # Nothing below waits, so a lost executor can't leave the app both recorded and queued.
         running.remove(job)
         explored = _with_usage_of(job.paid, outcome.result.exploration)
@@ -140,10 +138,9 @@ class Scheduler:
         try:
             self._store.commit(draft, job.app, content, result)
         except OSError as error:
-            reason = f"record: {error.strerror}"
+            result = Outcome.lost(job.app, "record", error.strerror).result
             if self._may_retry(job):
-                return self._retry(job, reason, emit)
-            result = Outcome.lost(job.app, reason).result
+                return self._retry(job, str(result.reason), emit)
         self._unsettled -= 1
         emit(Event(event="app_finished", id=result.id, status=result.status, detail=result.reason))
         return self._finished(result)
@@ -162,14 +159,3 @@ def _with_usage_of(earlier: Exploration | None, latest: Exploration | None) -> E
     for role, spent in earlier.usage.items():
         usage[role] = spent + usage[role] if role in usage else spent
     return latest.model_copy(update={"usage": usage})
-
-
-def _excused(outcome: Outcome) -> Outcome:
-    """For an app that ran short even alone, while something else had the processors."""
-    result = outcome.result
-    if result.status == "ok":
-        note = Adjustment(kind="overloaded", detail=_OVERLOADED)
-        changes: dict[str, object] = {"adjustments": [*result.adjustments, note]}
-    else:
-        changes = {"status": "harness_failed", "reason": f"{result.reason}, but {_OVERLOADED}"}
-    return replace(outcome, result=result.model_copy(update=changes), is_final=True)

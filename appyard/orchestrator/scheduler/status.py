@@ -97,7 +97,8 @@ def read_status(run: RunFolder, now: datetime) -> RunStatus:
         statuses[result.status] += 1
         if result.status != "ok":
             reason = result.reason or ""
-            key = result.status, reason.partition(":")[0]
+            # Results of the first release name the stage only in their reason.
+            key = result.status, result.failure.stage if result.failure else reason.split(":")[0]
             failures.setdefault(key, []).append((app_id, reason))
     causes = [
         Cause(status=status, stage=stage, apps=len(apps), example=apps[0][0], reason=apps[0][1])

@@ -40,13 +40,12 @@ def for_testing(settings: Settings, apps: Sequence[App]) -> Settings:
         )
         for app in apps
     )
-    changes = {
-        "explorer": WORKFLOWS,
+    changes: dict[str, object] = {
         "model": settings.model if spoken else None,
-        **dict.fromkeys(("script", "judge")),
+        "judge": None,
         **dict.fromkeys(("audit", "verify"), False),
     }
     # In whole days, or editing one file would change a limit, and so outdate every result.
     if "lifetime" not in settings.model_fields_set and longest > settings.lifetime / 2:
         changes["lifetime"] = (longest // 86400 + 1) * 86400.0
-    return settings.model_copy(update=changes)
+    return settings.driven_by(WORKFLOWS).replace(**changes)

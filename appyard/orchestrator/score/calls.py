@@ -16,7 +16,7 @@ from ..records.base import Record
 from ..records.faults import InputError
 from ..records.run_folder import AppFolder
 from ..records.score import judge_folder
-from ..records.settings import Settings
+from ..records.settings import JudgeSettings
 from .prompts import version
 
 
@@ -27,7 +27,7 @@ class BudgetSpent(Exception):
 class Budget:
     """For all the new calls of one command. Calls that are under way when it runs out still end."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: JudgeSettings) -> None:
         self.dollars = self.tokens = 0.0
         self.calls = 0
         self._settings = settings

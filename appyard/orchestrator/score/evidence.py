@@ -6,14 +6,17 @@ import re
 from functools import cached_property
 from urllib.parse import urlsplit
 
-from ..records.result import MODEL_FREE, Result
+from ..records.result import MODEL_FREE, AdjustmentKind, Result
 from ..records.run_folder import AppFolder
 from ..records.score import Citation
-from ..records.service import SERVICE_GAP
-from ..records.trace import FailedRequest, Step
+from ..records.trace import Step
 from ..states.outline import difference, outline
 
-_ASSET_KINDS = {"stand_in": "replaced", "blocked": "blocked", "service_gap": "lacking"}
+_ASSET_KINDS = {
+    AdjustmentKind.STAND_IN: "replaced",
+    AdjustmentKind.BLOCKED: "blocked",
+    AdjustmentKind.SERVICE_GAP: "lacking",
+}
 _VENDORS = re.compile(
     r"gpt|claude|gemini|llama|qwen|deepseek|grok|mistral|kimi|glm|minimax|openai|anthropic", re.I
 )
@@ -36,10 +39,6 @@ def _words(text: str) -> str:
     """Text as it reads, however it was escaped or wrapped."""
     plain = html.unescape(text.replace("\\u003c", "<").replace("\\", ""))
     return "".join(plain.casefold().split())
-
-
-def _ours(request: FailedRequest) -> bool:
-    return request.status in (None, SERVICE_GAP)
 
 
 class Evidence:
@@ -92,15 +91,21 @@ class Evidence:
         outcome = {"done": "", "not_performed": " OURS: we failed to perform it"}.get(
             step.outcome, f" {step.outcome.upper()}"
         )
-        if step.outcome == "hung" and any(a.kind == "slowed" for a in self.result.adjustments):
-            outcome = " OURS: our counters slowed the page"
+        excused = {item.message for item in self.result.excused}
+        is_slowed = any(a.kind == AdjustmentKind.SLOWED for a in self.result.adjustments)
+        if step.outcome == "hung" and (is_slowed or step.detail in excused):
+            outcome = " OURS: the test tool held the page up"
+        errors = [error.message for error in (*step.errors, *step.server_exits)]
         lines = [f"step {step.step}: {step.action.action} {what} -> {step.state}{outcome}"]
         reported = {
-            "error": [error.message for error in step.errors],
+            "error": [message for message in errors if message not in excused],
+            "error that may be OURS": [message for message in errors if message in excused],
             "dialog": step.dialogs,
             "download": step.downloads,
-            "failed request": [f"{r.status} {r.url}" for r in step.failed_requests if not _ours(r)],
-            "blocked by us": [r.url for r in step.failed_requests if _ours(r)],
+            "failed request": [
+                f"{r.status or r.error} {r.url}" for r in step.failed_requests if not r.is_blocked
+            ],
+            "blocked by us": [r.url for r in step.failed_requests if r.is_blocked],
         }
         lines += [
             f"  {k}: {self._quoted(item)}" for k, items in reported.items() for item in items[:3]
@@ -157,6 +162,9 @@ class Evidence:
         ours = [str(step.step) for step in self.trace if step.outcome == "not_performed"]
         text = f"Assets that we replaced or blocked:\n{assets}\n"
         text += f"Steps that failed through us: {', '.join(ours[:200]) or 'none'}."
+        if lacks := [self._quoted(lack.detail) for lack in self.result.limited_by[:10]]:
+            text += "\nWhat the sandbox lacked, so don't count what depends on it:\n"
+            text += as_data("\n".join(lacks))
         if self.result.conditions and self.result.conditions.clock_start:
             text += "\nWe controlled the clock: a step is half a second, and a wait skips ahead."
         return "\n".join([text, *self.notes()])

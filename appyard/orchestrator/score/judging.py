@@ -46,13 +46,15 @@ class Judge:
     models: Models
     name: str
     budget: Budget
+    context_tokens: int
 
     async def score(self, folder: AppFolder, result: Result, task: Task | None) -> Score:
         """For an app that ran. Raises `BudgetSpent`, or `Unreachable` if all would fare alike."""
         calls = Calls(self.models.caller(self.name), self.budget, folder)
-        tokens = self.models.settings.judge_context_tokens
         try:
-            case = await anyio.to_thread.run_sync(prepare, folder, result, task, tokens)
+            case = await anyio.to_thread.run_sync(
+                prepare, folder, result, task, self.context_tokens
+            )
             fields = await self._hear(case, calls)
         except (Unscored, Unreachable, InputError, OSError) as error:
             if isinstance(error, Unreachable) and error.is_lasting:
@@ -62,6 +64,7 @@ class Judge:
             id=result.id,
             judge=self.name,
             prompt_version=version(),
+            task_digest=task.digest if task else "",
             usage=calls.caller.usage,
             **fields,
         )

@@ -11,14 +11,14 @@ from ..records.faults import InputError
 from ..records.result import Result
 from ..records.run_folder import AppFolder, RunFolder
 from ..records.score import Score
-from ..records.settings import Settings
+from ..records.settings import JudgeSettings
 from ..records.task import Task
 from .calls import Budget, BudgetSpent
 from .estimate import Estimate
 from .judging import Judge, prepare
 
 
-async def open_judge(settings: Settings) -> Judge:
+async def open_judge(settings: JudgeSettings) -> Judge:
     """Fails at once on a wrong name or key."""
     if not (name := settings.judge):
         raise InputError("name a judge, as in --judge anthropic:NAME")
@@ -26,7 +26,7 @@ async def open_judge(settings: Settings) -> Judge:
     if settings.budget is not None and models.price(name, 1, 1) is None:
         raise InputError(f"{name} has no known price; set `prices`, or give --budget-tokens")
     await models.check()
-    return Judge(models, name, Budget(settings))
+    return Judge(models, name, Budget(settings), settings.judge_context_tokens)
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Scoring:
             )
         return found
 
-    def estimate(self, settings: Settings) -> Estimate:
+    def estimate(self, settings: JudgeSettings) -> Estimate:
         """Leaves out the apps that this judge has scored."""
         estimate = Estimate()
         for folder, result, task in self.apps:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 
 from ..explore.visit import Visit
-from ..records.actions import Action
+from ..records.actions import Action, StartOver
 from ..records.run_folder import AppFolder
-from ..records.settings import Settings
+from ..records.settings import AgentSettings
 from ..records.trace import Step
 from ..sandbox.services.inbox import Message
 from ..sandbox.services.running import Services
@@ -16,7 +16,7 @@ from .variables import Variables
 class WorkflowContext:
     visit: Visit
     folder: AppFolder
-    settings: Settings
+    settings: AgentSettings
     variables: Variables = field(default_factory=Variables)
 
     @property
@@ -33,7 +33,8 @@ class WorkflowContext:
         return self.visit.recorder.trace[-1].step
 
     async def act(self, action: Action, patience: float = 0.5) -> Step:
-        return await self.visit.act(action, patience)
+        """A server that has ended stays down for the rest of its workflow."""
+        return await self.visit.act(action, patience, restart=isinstance(action, StartOver))
 
     def keep(self, message: Message) -> str:
         return self.folder.write(f"mail/{message.id}.txt", message.text.encode(errors="replace"))

@@ -9,7 +9,7 @@ from ..explore.visit import MAX_HANGS, Visit
 from ..records.actions import StartOver
 from ..records.result import Exploration
 from ..records.run_folder import AppFolder
-from ..records.settings import WORKFLOWS, Settings
+from ..records.settings import WORKFLOWS, AgentSettings
 from ..records.workflow import Part, Substep, Workflow, WorkflowResult
 from .context import WorkflowContext
 from .scores import conclude
@@ -46,7 +46,7 @@ def with_the_rest_failed(
 class WorkflowRunner:
     visit: Visit
     folder: AppFolder
-    settings: Settings
+    settings: AgentSettings
     caller: "Caller | None"
     results: list[WorkflowResult] = field(default_factory=list)
 
@@ -60,24 +60,15 @@ class WorkflowRunner:
         return Exploration(explorer=WORKFLOWS, ended=ended, usage=usage)
 
     async def _one(self, workflow: Workflow) -> WorkflowResult:
-        context, sandbox = (
-            WorkflowContext(self.visit, self.folder, self.settings),
-            self.visit.sandbox,
-        )
-        earlier_gaps = len(context.services.gaps) if self.results else 0
+        context = WorkflowContext(self.visit, self.folder, self.settings)
         if self.results:
-            await sandbox.deployment.revive()
             await context.act(StartOver())
         first_step, agent = context.step, self._agent(context, workflow)
         substeps: list[Substep] = []
         for parts in workflow.steps:
             substep = await self._substep(context, parts, agent, substeps, first_step)
-            gaps = [*context.services.lasting_gaps, *context.services.gaps[earlier_gaps:]]
-            if gaps and substep.verdict != "passed":
-                ours = {"verdict": "unsupported", "detail": f"{substep.detail}, but {gaps[-1]}"}
-                substep = substep.model_copy(update=ours)
             substeps.append(substep.model_copy(update={"text": describe(parts)}))
-        await sandbox.check()
+        await self.visit.sandbox.check()
         return conclude(workflow, substeps, first_step)
 
     def _agent(self, context: WorkflowContext, workflow: Workflow) -> "Agent | None":

@@ -16,8 +16,10 @@ def _passes(substeps: Sequence[Substep]) -> bool:
     return _is_enough(sum(s.verdict == "passed" for s in substeps), len(substeps))
 
 
-def conclude(workflow: Workflow, substeps: list[Substep], first_step: int | None) -> WorkflowResult:
-    """What fails after the agent or a service has let the app down may only follow from that."""
+def conclude(
+    workflow: Workflow | WorkflowResult, substeps: list[Substep], first_step: int | None
+) -> WorkflowResult:
+    """What fails after the agent or the sandbox has let the app down may only follow from that."""
     fault: Literal["app", "agent", "service"] | None = None
     if not _passes(substeps):
         fair = takewhile(lambda substep: substep.verdict in ("passed", "failed"), substeps)
@@ -39,12 +41,15 @@ def _share(passes: list[bool]) -> float | None:
 
 
 def score(results: Sequence[WorkflowResult]) -> float | None:
-    """Leaves out those that a gap in our services kept from passing."""
-    return _share([result.passed for result in results if result.fault != "service"])
+    """Leaves out those that a lack of ours may have failed. None if that is most of them."""
+    fair = [result.passed for result in results if result.fault != "service"]
+    return _share(fair) if 2 * len(fair) >= len(results) else None
 
 
 def score_without_unable(results: Sequence[WorkflowResult]) -> float | None:
     """One that the agent sank counts if it passes without those substeps, or else is left out."""
+    if score(results) is None:
+        return None
     rescued = [
         True
         for result in results

@@ -1,6 +1,5 @@
 """The parts of a workflow that need no model."""
 
-import re
 from collections.abc import Awaitable, Callable, Iterator
 from typing import Any
 
@@ -26,8 +25,6 @@ from ..records.workflow import (
 from ..sandbox.services.inbox import Message
 from .context import WorkflowContext
 from .matching import holds, readings_of
-
-_BAD_SELECTOR = re.compile(r"while parsing|not a valid selector|Unknown (engine|key)|Malformed")
 
 
 def _pauses(seconds: float) -> Iterator[int]:
@@ -55,7 +52,7 @@ class Scripted:
         except ValidationError as error:
             return self._says("failed", f"a variable's value doesn't fit: {explain(error)}")
         except Unreadable as error:
-            return self._says(_whose(str(error)), str(error))
+            return self._says("failed", str(error))
 
     async def _do(self, part: Check | Action) -> Substep:
         match part:
@@ -84,7 +81,7 @@ class Scripted:
             step = await context.act(action)
         if step.outcome == "done":
             return self._says("passed")
-        return self._says(_whose(str(step.detail)), str(step.detail))
+        return self._says("failed", str(step.detail))
 
     async def _until(self, is_so: Callable[[], Awaitable[bool]]) -> bool:
         """Time passes in steps of the trace, so that a replay passes it too."""
@@ -184,7 +181,3 @@ class Scripted:
         if link := next((link for link in message.links if wanted in link), None):
             return await self._act(Goto(url=link))
         return self._says("failed", f"the message has no link {wanted}".strip())
-
-
-def _whose(problem: str) -> Verdict:
-    return "unable" if _BAD_SELECTOR.search(problem) else "failed"

@@ -11,7 +11,7 @@ from typing import Any
 import yaml
 from dotenv import dotenv_values
 
-from ...orchestrator.records.faults import AppFault, Unsupported
+from ...orchestrator.records.faults import Failure, FailureCode
 from ...orchestrator.records.text import decode
 from .variables import fill_in
 
@@ -65,12 +65,18 @@ class ComposeFile:
     @cached_property
     def content(self) -> dict[str, Any]:
         if len(text := self.read(self.name)) > _MAX_BYTES:
-            raise Unsupported("detect", f"{self.name} is larger than {_MAX_BYTES // 1024} KiB")
+            raise Failure(
+                "detect",
+                FailureCode.OUT_OF_SCOPE,
+                f"{self.name} is larger than {_MAX_BYTES // 1024} KiB",
+            )
         try:
             return table(yaml.load(text, _Loader))
         except (yaml.YAMLError, RecursionError, ValueError) as error:
             cause = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
-            raise AppFault("detect", f"{self.name} is not valid YAML: {cause[:300]}") from None
+            raise Failure(
+                "detect", FailureCode.MALFORMED, f"{self.name} is not valid YAML: {cause[:300]}"
+            ) from None
 
     @cached_property
     def services(self) -> dict[str, dict[str, Any]]:
@@ -124,16 +130,20 @@ class ComposeFile:
             yield source if is_bind else None, target
 
     def check(self) -> None:
-        """Raises `Unsupported`, naming all that is refused."""
+        """Raises `Failure`, naming all that is refused."""
         refused = [
             f"{name} asks for {what}"
             for name, service in self.services.items()
             for what in self._refused(service)
         ]
         if refused:
-            raise Unsupported("detect", f"{self.name} is refused: {'; '.join(refused)}")
+            raise Failure(
+                "detect", FailureCode.OUT_OF_SCOPE, f"{self.name} is refused: {'; '.join(refused)}"
+            )
         if "include" in self.content or any("extends" in s for s in self.services.values()):
-            raise Unsupported("detect", f"{self.name} uses `include` or `extends`")
+            raise Failure(
+                "detect", FailureCode.OUT_OF_SCOPE, f"{self.name} uses `include` or `extends`"
+            )
 
     def _refused(self, service: Mapping[str, Any]) -> Iterator[str]:
         for key, what in _REFUSED.items():

@@ -9,9 +9,8 @@ from functools import cached_property
 from typing import Any
 
 from ...orchestrator.records.app import HealthCheck, Member, Overrides, Plan
-from ...orchestrator.records.faults import Unsupported
 from ..node import only_serves
-from ..project import Project
+from ..project import Project, UnknownStack
 from .dockerfile import Dockerfile, words
 from .file import ComposeFile, items, scalar, table
 
@@ -147,7 +146,7 @@ class Service:
         start = self._start(project)
         try:
             plan = detect(Overrides(root=root))
-        except Unsupported:
+        except UnknownStack:
             if not (start and project.folder.is_dir()):
                 return None
             plan = detect(Overrides(root=root, stack="node"))

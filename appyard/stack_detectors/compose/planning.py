@@ -5,7 +5,7 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 from ...orchestrator.records.app import APP_SUBFOLDERS, Composition, Member, Plan
-from ...orchestrator.records.faults import AppFault, Unsupported
+from ...orchestrator.records.faults import Failure, FailureCode
 from .file import PUBLIC_PORT, ComposeFile
 from .members import Detect, Service
 
@@ -27,9 +27,11 @@ def plan_composition(folder: Path, name: str, detect: Detect, *, is_sole: bool) 
         return None
     services = {name: Service(file, name, body) for name, body in file.services.items()}
     if len(services) > _MAX_SERVICES:
-        raise Unsupported("detect", f"{name} has more than {_MAX_SERVICES} services")
+        raise Failure(
+            "detect", FailureCode.OUT_OF_SCOPE, f"{name} has more than {_MAX_SERVICES} services"
+        )
     if odd := next((n for n in services if not _NAME.fullmatch(n)), None):
-        raise AppFault("detect", f"{name}: {odd!r} is no name for a service")
+        raise Failure("detect", FailureCode.MALFORMED, f"{name}: {odd!r} is no name for a service")
     mail = [s for s in services.values() if _MAIL.search(s.image)]
     tools = [s for s in services.values() if _FOR_DEVELOPERS.search(s.image)]
     awaited = {n for s in services.values() for n, on in s.needs.items() if "completed" in on}
@@ -62,7 +64,7 @@ def _is_readable(file: ComposeFile) -> bool:
     """A broken file that the app can do without is no reason to fail it."""
     try:
         return bool(file.services)
-    except (AppFault, Unsupported):
+    except Failure:
         return False
 
 
@@ -87,9 +89,11 @@ def _in_order(file: ComposeFile, services: dict[str, Service]) -> list[str]:
     for service in services.values():
         for needed in service.needs.keys() - services.keys():
             cause = f"{service.name} depends on {needed}, which isn't there"
-            raise AppFault("detect", f"{file.name}: {cause}")
+            raise Failure("detect", FailureCode.MALFORMED, f"{file.name}: {cause}")
     try:
         return list(TopologicalSorter({n: s.needs for n, s in services.items()}).static_order())
     except CycleError as error:
         circle = " -> ".join(error.args[1])
-        raise AppFault("detect", f"{file.name}: services depend on each other: {circle}") from None
+        raise Failure(
+            "detect", FailureCode.MALFORMED, f"{file.name}: services depend on each other: {circle}"
+        ) from None

@@ -10,15 +10,18 @@ import { watchLimits } from "./limits.mjs";
 import { locate } from "./locate.mjs";
 import { describe, findOutput } from "./output.mjs";
 import { Log, run } from "./processes.mjs";
-import { hasCrashed, serveCommand, serveFiles } from "./serving.mjs";
+import { serveCommand, serveFiles, serverExit } from "./serving.mjs";
 
 const FOLDER = "/app";
 const MAP_FILE = "/tmp/appyard-map.json";
 const HITS = "/tmp/appyard-hits"; // preload.cjs writes it.
+const CONNECTIONS = "/tmp/appyard-connections";
 const RECIPE = "/opt/appyard/recipe.mjs";
 
 const quote = (word) => `'${word.replaceAll("'", `'\\''`)}'`;
 const serverLog = new Log();
+let newOutput = "";
+serverLog.onData = (data) => (newOutput = (newOutput + data).slice(-6000));
 let app; // The plan's fields, with `root` absolute, and the environment for the app's commands.
 let recipe, ownFiles, map, site, limitMet;
 
@@ -66,6 +69,13 @@ async function runBuild(context, limits) {
 
 /** The counters that have run in Node. */
 const hits = () => (existsSync(HITS) ? [...new Set(readFileSync(HITS, "utf8").match(/^\d{1,9}$/gm)?.map(Number))] : []);
+
+function connections() {
+  const text = existsSync(CONNECTIONS) ? readFileSync(CONNECTIONS, "utf8") : "";
+  rmSync(CONNECTIONS, { force: true });
+  const all = (pattern) => [...new Set(text.match(pattern))].slice(0, 1000);
+  return { ports: all(/(?<=^port )\d+$/gm).map(Number), blocked_hosts: all(/(?<=^blocked )[\w.-]+$/gm) };
+}
 
 function denominator() {
   if (site.isMixed) return mixedDenominator(map, { folder: FOLDER, ...site, ownFiles });
@@ -140,7 +150,13 @@ export const operations = {
 
   locate: ({ frames }) => locate(frames, ownFiles, Boolean(app.build)),
 
-  has_crashed: hasCrashed,
+  connections,
+
+  async server_news() {
+    const news = { exit: await serverExit(), output: newOutput, ...connections() };
+    newOutput = "";
+    return news;
+  },
 
   server_log: () => String(serverLog),
 

@@ -17,6 +17,7 @@ export class Log {
   }
 
   add(data) {
+    this.onData?.(data);
     this.#chunks.push(Buffer.from(data));
     this.#size += this.#chunks.at(-1).length;
     this.#total += this.#chunks.at(-1).length;

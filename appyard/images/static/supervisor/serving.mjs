@@ -5,10 +5,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { createFileServer } from "./file-server.mjs";
 import { start } from "./processes.mjs";
 
-let stop, exit;
+let stop, exit, listened;
 
-/** Whether the command has ended with an error. */
-export const hasCrashed = () => Boolean(exit?.code);
+/** How the command ended, or null while it serves. A watcher may outlive its server, or start it again. */
+export async function serverExit() {
+  if (!listened) return exit?.code ? exit : null;
+  for (const deadline = Date.now() + 3000; !listeningPorts().includes(listened); await sleep(20)) {
+    if (exit || Date.now() > deadline) return exit ?? stop();
+  }
+  return null;
+}
 
 function listeningPorts() {
   const rows = ["tcp", "tcp6"].flatMap((table) => {
@@ -24,7 +30,7 @@ function listeningPorts() {
 
 export async function serveFiles(site, port) {
   await stop?.();
-  exit = undefined;
+  exit = listened = undefined;
   const server = createFileServer(site);
   await once(server.listen(port, "0.0.0.0"), "listening");
   stop = () => new Promise((resolve) => server.close(resolve).closeAllConnections());
@@ -40,14 +46,14 @@ export async function serveCommand(command, options, port, timeout, mayBeSilent)
   const taken = listeningPorts();
   const server = start(command, options);
   stop = () => (server.kill(), server.exited);
-  exit = undefined;
+  exit = listened = undefined;
   server.exited.then((result) => (exit = result));
   let patience = 25;
   for (const deadline = Date.now() + timeout * 1000; !exit; await sleep(20)) {
     const ports = listeningPorts().filter((other) => !taken.includes(other));
-    if (ports.includes(port)) return { port };
+    if (ports.includes(port)) return { port: (listened = port) };
     // Many servers ignore PORT. Wait a little, in case this one is only a side channel.
-    if (ports.length && !patience--) return { port: ports[0] };
+    if (ports.length && !patience--) return { port: (listened = ports[0]) };
     if (Date.now() > deadline) return mayBeSilent ? {} : { exit: { ...(await stop()), timed_out: true } };
   }
   return { exit };

@@ -40,7 +40,7 @@ async function aim(element, spot) {
   if (!point || isTransparent(element, page.hoverable)) return "unreachable";
   [aimed, changesWhenAimed] = [element, changes];
   const { x, y, width, height } = element.getBoundingClientRect();
-  return stringify({ ...point, box: { x, y, width, height }, control: page.control(element) });
+  return stringify({ ...point, box: { x, y, width, height }, control: { ...page.control(element), attributes: element.getAttributeNames().slice(0, 30).map((name) => clip(name)) } });
 }
 
 async function observe({ ms, time, ref, given }) {

@@ -3,10 +3,10 @@
 from contextlib import suppress
 
 from ...code import Code
-from ...models.client import MIN_CHARACTERS, BadReply, ContextFull, Models
+from ...models.client import MIN_CHARACTERS, BadReply, Caller, ContextFull
 from ...records.actions import Action, Skip
 from ...records.result import Exploration, Hint
-from ...records.settings import Settings
+from ...records.settings import AgentSettings
 from ..explorer import Explorer, Turn
 from ..observation_format import quoted
 from .adviser import advise
@@ -21,14 +21,12 @@ class LlmExplorer(Explorer):
     name = "llm"
     patience = 0.5
 
-    def __init__(self, models: Models, code: Code | None, settings: Settings) -> None:
+    def __init__(
+        self, callers: dict[str, Caller], code: Code | None, settings: AgentSettings
+    ) -> None:
         self._code = code
         self._settings = settings
-        self._callers = {
-            role: models.caller(name)
-            for role, name in settings.explorer_models.items()
-            if code or role == "tester"
-        }
+        self._callers = {role: c for role, c in callers.items() if code or role == "tester"}
         self._conversation = Conversation(prompt("tester"), settings.context_tokens)
         self._last: Action | None = None
         self._barren = 0

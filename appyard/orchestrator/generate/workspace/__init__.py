@@ -7,7 +7,7 @@ that a command does to its own container loses the work.
 import json
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import anyio
 
@@ -17,6 +17,7 @@ from ...engine.container import ContainerSpec
 from ...engine.volumes import in_memory, open_volume
 from ...records.faults import HarnessFault
 from ...records.service import SAVED_SCHEMAS
+from ...records.settings import GenerationSettings
 from ...sandbox.attempt_log import AttemptLog
 from ...sandbox.namespace import SUPERVISOR, open_namespace
 from ...sandbox.services.choice import ServiceConfig
@@ -66,12 +67,16 @@ class Workspace:
         return written
 
 
+def lifetime_of(settings: GenerationSettings) -> float:
+    """For a workspace's containers."""
+    return settings.generation_time + _TO_WIND_UP
+
+
 @asynccontextmanager
 async def open_workspace(
     worker: WorkerContext, service_config: ServiceConfig
 ) -> AsyncIterator[Workspace]:
-    lifetime = worker.settings.generation_time + _TO_WIND_UP
-    worker = replace(worker, settings=worker.settings.model_copy(update={"lifetime": lifetime}))
+    context = worker.for_sandbox(AttemptLog())
     image, network = await worker.images.ensure("workspace"), await worker.packages.network()
     env = {**_ENVIRONMENT, **service_config.variables}
     if service_config.hosts:
@@ -82,9 +87,9 @@ async def open_workspace(
         client = await enter(http_client(network))
         volume, _ = await enter(open_volume(worker.engine, "work", in_memory(worker.settings.disk)))
         namespace = await enter(
-            open_namespace(worker.engine, image, worker.limits(), {FOLDER: volume})
+            open_namespace(worker.engine, image, context.limits(), {FOLDER: volume})
         )
-        services = await enter(open_services(worker, namespace, service_config, AttemptLog()))
+        services = await enter(open_services(context, namespace, service_config))
         gateway = registry.Registry(network, client, anyio.Semaphore(_DOWNLOADS))
         await namespace.serve(registry.PORT, gateway.converse)
         await services.ready()
@@ -93,7 +98,7 @@ async def open_workspace(
 
         @asynccontextmanager
         async def open_shell() -> AsyncIterator[Shell]:
-            command, limits = ["/opt/appyard/keeper", *SUPERVISOR], worker.limits(builds=True)
+            command, limits = ["/opt/appyard/keeper", *SUPERVISOR], context.limits(builds=True)
             spec = ContainerSpec("shell", image, command, limits, volumes={FOLDER: volume})
             async with namespace.join(spec) as container, supervise(container) as supervisor:
                 yield Shell(supervisor, env)

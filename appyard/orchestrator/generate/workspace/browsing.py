@@ -5,8 +5,8 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...assets.mirror import Mirror
 from ...browser.floods import FloodGate
+from ...browser.outside import Inside
 from ...browser.session import Session, Site
 from ...explore.observation_format import changes, quoted
 from ...explore.references import resolve
@@ -16,7 +16,7 @@ from ...records.result import Conditions
 from ...records.trace import Observation
 from ...records.view import View
 from ...sandbox.namespace import Namespace
-from ...sandbox.sandbox import chromium_in
+from ...sandbox.sandbox import open_browser
 from ...sandbox.services.choice import ServiceConfig
 from ...sandbox.worker_context import WorkerContext
 from ...states.outline import outline
@@ -57,7 +57,9 @@ def _events(seen: Observation) -> list[str]:
         "Detail": [seen.detail] if seen.detail else [],
         "Error": [f"{e.message} {e.location or ''}".strip() for e in events.errors],
         "Console": events.console,
-        "Failed request": [f"{r.url} {r.status or r.error}" for r in events.failed_requests],
+        "Failed request": [
+            f"{r.url} {r.status or r.error or 'blocked'}" for r in events.failed_requests
+        ],
         "Dialog": events.dialogs,
         "Download": events.downloads,
     }
@@ -72,10 +74,8 @@ async def _as_served(frames: list[Any]) -> str | None:
 async def open_browsing(
     worker: WorkerContext, namespace: Namespace, service_config: ServiceConfig
 ) -> AsyncIterator[Browsing]:
-    image = await worker.images.ensure("browser")
-    start = chromium_in(namespace, image, worker.limits(), service_config.hosts)
-    mirror = Mirror(worker.settings, worker.packages, worker.converter, lambda _kind, _detail: None)
-    conditions = Conditions(seed=worker.settings.seed)
-    site = Site(_FIRST_URL, None, mirror.answer, _as_served, conditions, list(service_config.hosts))
-    async with worker.driver.launch(start, FloodGate()) as browser:
+    mirror, hosts = worker.mirror(lambda _kind, _detail: None), service_config.hosts
+    conditions = Conditions(seed=worker.settings.seed, grants_permissions=True)
+    site = Site(_FIRST_URL, None, mirror.answer, _as_served, conditions, Inside(list(hosts)))
+    async with open_browser(worker, namespace, hosts, FloodGate()) as browser:
         yield Browsing(await Session.open(browser, site, worker.settings))

@@ -56,7 +56,7 @@ async def copy_out(shell: Shell) -> Written:
                 raise Refused("copy", why)
             data = await shell.read(entry.path, min(_LARGEST_FILE, room))
         except Refused as refusal:
-            written.left_out.append(f"{entry.path[:200]}: {refusal.cause[:200]}")
+            written.left_out.append(f"{entry.path[:200]}: {refusal.detail[:200]}")
             continue
         room -= len(data)
         written.source.files[path := entry.path.removeprefix(wrapper)] = data

@@ -8,7 +8,7 @@ from typing import Self
 from ...host.room import MIB
 from ...records.faults import HarnessFault
 from ...records.service import ServiceName
-from ...sandbox.attempt_log import gist
+from ...records.tool_output import gist
 from ...sandbox.services.catalogue import KINDS
 from .shell import Shell
 

@@ -1,7 +1,6 @@
 """A service that runs in the app's own image, which the `dockerfiles` setting allows."""
 
 import posixpath
-import re
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field
@@ -15,25 +14,23 @@ from ...engine.foreign import ForeignImage, build_foreign, pull_foreign
 from ...host.room import MIB
 from ...intake.source import Source
 from ...records.app import Member
-from ...records.faults import AppFault, Unsupported
-from ..attempt_log import AttemptLog, gist
+from ...records.faults import Failure, FailureCode
+from ...records.tool_output import gist
 from ..namespace import Address, Namespace
 from ..prepare.members import files_of
 from ..supervisor import Refused
-from ..worker_context import WorkerContext
+from ..worker_context import SandboxContext
 from .health import wait_for_health
 
 # It waits for its turn, says how the command ended, and exits when its stdin closes.
 _WRAPPER = 'read _; ("$@" >&2; echo $?) </dev/null & read _'
-_NO_RIGHTS = re.compile(r"Read-only file system|Permission denied|not permitted", re.IGNORECASE)
 
 
 @dataclass
 class Foreign:
-    worker: WorkerContext
+    context: SandboxContext
     member: Member
     container: Container
-    log: AttemptLog
     _code: bytes = b""
     _ended: anyio.Event = field(default_factory=anyio.Event)
 
@@ -47,7 +44,7 @@ class Foreign:
         self._ended.set()
 
     async def start(self, desk: Namespace) -> None:
-        member, settings = self.member, self.worker.settings
+        member, settings = self.member, self.context.settings
         with suppress(*STREAM_ENDED):
             await self.container.send(b"\n")
         if member.runs_to_end:
@@ -62,7 +59,7 @@ class Foreign:
                 raise self._failure()
             if member.health:
                 command = ["timeout", "10", "sh", "-c", member.health.command]
-                code = await exit_code_of(self.worker.engine, self.container.name, command)
+                code = await exit_code_of(self.context.engine, self.container.name, command)
                 return f"it exited with {code}" if code else None
             for port in member.published.values():
                 try:
@@ -72,31 +69,29 @@ class Foreign:
             return None
 
         seconds = member.health.seconds if member.health else settings.load_timeout
-        await wait_for_health(probe, seconds, self.log)
+        await wait_for_health(probe, seconds, self.context.log)
 
-    def _failure(self) -> AppFault | Unsupported:
-        if not self._code or _NO_RIGHTS.search(self.output):
-            cause = (
-                "its image needs `sh` and `timeout`, and must do without root or a writable disk"
-            )
-            return Unsupported("serve", f"{cause}: {gist(self.output)}", self.output)
-        return AppFault("serve", f"it ended: {gist(self.output)}", self.output)
+    def _failure(self) -> Failure:
+        if not self._code:
+            cause = f"its image needs `sh` and `timeout`: {gist(self.output)}"
+            return Failure("serve", FailureCode.OUT_OF_SCOPE, cause, self.output)
+        cause = f"it ended: {gist(self.output)}"
+        return Failure("serve", FailureCode.IMAGE_EXITED, cause, self.output)
 
 
 @asynccontextmanager
 async def open_foreign(
-    worker: WorkerContext,
+    context: SandboxContext,
     member: Member,
     source: Source,
     env: Mapping[str, str],
     address: Address,
-    log: AttemptLog,
 ) -> AsyncIterator[Foreign]:
     """Its container starts now, and its command at `start`."""
     async with AsyncExitStack() as stack:
-        async with log.queue(worker.hold, BUILD):
-            with log.stage("build"):
-                image = await _image(stack, worker, member, source, env)
+        async with context.slot(BUILD):
+            with context.log.stage("build"):
+                image = await _image(stack, context, member, source, env)
         if member.entrypoint is None:
             command = [*image.entrypoint, *(member.command or image.command)]
         else:
@@ -106,46 +101,50 @@ async def open_foreign(
             role="foreign",
             image=image.name,
             command=["sh", "-c", _WRAPPER, "sh", *command],
-            limits=worker.limits(),
+            limits=context.limits(),
             env=env,
             temporary=list(dict.fromkeys(["/tmp", "/run", *image.volumes, *volumes])),
         )
         container = await stack.enter_async_context(
-            open_container(worker.engine, address.given_to(spec))
+            open_container(context.engine, address.given_to(spec))
         )
-        foreign = Foreign(worker, member, container, log)
-        stack.callback(lambda: log.add_output(f"server-{member.name}", foreign.output))
+        foreign = Foreign(context, member, container)
+        stack.callback(lambda: context.log.add_output(f"server-{member.name}", foreign.output))
         (await stack.enter_async_context(task_group(wait=False))).start_soon(foreign.watch)
         yield foreign
 
 
 async def _image(
     stack: AsyncExitStack,
-    worker: WorkerContext,
+    context: SandboxContext,
     member: Member,
     source: Source,
     env: Mapping[str, str],
 ) -> ForeignImage:
     if not member.dockerfile:
-        return await pull_foreign(worker.engine, member.image or member.name)
+        return await pull_foreign(context.engine, member.image or member.name)
 
     def moved(path: str) -> str:
         return posixpath.relpath(path, member.context)
 
     own = files_of(member, source)
-    context = Source(
+    files = Source(
         {moved(p): data for p, data in own.files.items()}, {*map(moved, own.executables)}
     )
     arguments = {name: env[name] for name in member.build_args if name in env}
-    settings = worker.settings
+    settings = context.settings
     with anyio.move_on_after(settings.build_timeout):
         return await stack.enter_async_context(
             build_foreign(
-                worker.engine,
-                await anyio.to_thread.run_sync(context.archive),
+                context.engine,
+                await anyio.to_thread.run_sync(files.archive),
                 moved(member.dockerfile),
                 arguments,
                 settings.build_memory * MIB,
             )
         )
-    raise Unsupported("build", f"not done after {settings.build_timeout:g} s (build_timeout)")
+    raise Failure(
+        "build",
+        FailureCode.OUT_OF_SCOPE,
+        f"not done after {settings.build_timeout:g} s (build_timeout)",
+    )

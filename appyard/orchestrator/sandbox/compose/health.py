@@ -6,7 +6,8 @@ from collections.abc import Awaitable, Callable
 import anyio
 
 from ...records.app import HealthCheck
-from ...records.faults import AppFault
+from ...records.faults import Failure, FailureCode
+from ...records.result import AdjustmentKind
 from ..attempt_log import AttemptLog
 from ..server import Server
 from ..supervisor import Refused
@@ -28,11 +29,13 @@ def probe_of(server: Server, check: HealthCheck, log: AttemptLog) -> Probe:
             try:
                 await server.namespace.get(f"http://{fetches[1].removeprefix('http://')}")
             except Refused as error:
-                return error.cause.removeprefix("get failed: ")
+                return error.detail
             return None
         ended = await server.run(check.command, seconds=_LEAST_SECONDS)
         if ended.code == _NOT_FOUND or ": not found" in ended.output:
-            log.adjust("compose", f"skipped `{check.command}`, as our image lacks the program")
+            log.adjust(
+                AdjustmentKind.COMPOSE, f"skipped `{check.command}`, as our image lacks the program"
+            )
             return None
         return f"it exited with {ended.code}" if ended.code else None
 
@@ -45,5 +48,7 @@ async def wait_for_health(probe: Probe, seconds: float, log: AttemptLog) -> None
     while trouble := await probe():
         if anyio.current_time() > deadline:
             log.ran_short = True
-            raise AppFault("serve", f"its health check kept failing: {trouble}")
+            raise Failure(
+                "serve", FailureCode.TIMED_OUT, f"its health check kept failing: {trouble}"
+            )
         await anyio.sleep(0.2)

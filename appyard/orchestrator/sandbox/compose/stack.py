@@ -1,13 +1,13 @@
 """Opening a compose app's containers, and bringing them up in order."""
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator
 from contextlib import (
     AbstractAsyncContextManager,
     AsyncExitStack,
     asynccontextmanager,
-    contextmanager,
 )
 from dataclasses import dataclass, field
+from itertools import product
 from urllib.parse import urlsplit
 
 from pydantic import JsonValue
@@ -15,19 +15,17 @@ from pydantic import JsonValue
 from ...engine.container import Container, ContainerSpec, open_container
 from ...engine.networks import open_network
 from ...records.app import Composition, Member
-from ...records.faults import Fault
-from ...records.result import Mode
-from ..attempt_log import AttemptLog
-from ..deployment import Deployment
+from ...records.result import AdjustmentKind, Mode
+from ..deployment import Deployment, naming
 from ..namespace import Address, open_namespace
 from ..prepare import Prepared
 from ..prepare.members import DESK, variables_of
-from ..server import Server, open_server
+from ..server import open_server
 from ..services import sql
 from ..services.catalogue import KINDS
 from ..services.container import ServiceContainer, open_service
 from ..services.running import Services, open_services
-from ..worker_context import WorkerContext
+from ..worker_context import SandboxContext
 from .foreign import Foreign, open_foreign
 from .health import probe_of, wait_for_health
 
@@ -44,12 +42,12 @@ class _Composed(Deployment):
     def url(self) -> str:
         return f"http://localhost:{self.composition.port}/{self.server.url.split('/', 3)[3]}"
 
-    async def _bring_up_servers(self) -> None:
-        composition, front, shared = (
-            self.composition,
-            self.server,
-            self.services.service_config.ports,
-        )
+    @property
+    def ports(self) -> list[int]:
+        return [self.composition.port, *(p for m in self.composition.members for p in m.published)]
+
+    async def install(self) -> None:
+        composition, shared = self.composition, self.services.service_config.ports
         routes = {
             port: (member.name, own)
             for member in composition.members
@@ -59,69 +57,57 @@ class _Composed(Deployment):
         for port, (name, own) in (routes | doors).items():
             if port not in shared:
                 await self.namespace.forward(port, name, own)
-        servers = {server.builder.member: server for server in self.servers}
-        for member in composition.members:
-            with _naming(member):
-                if server := servers.get(member.name):
-                    self.server = server
-                    await self._bring_up_member(member, server)
-                elif member.name in self.foreign:
-                    with self.log.stage("serve"):
-                        await self.foreign[member.name].start(self.namespace)
-        self.server = front
-        await front.namespace.forward(_FRONT_DOOR, "localhost", urlsplit(front.url).port or 80)
-
-    async def _bring_up_member(self, member: Member, server: Server) -> None:
-        for port in self.services.service_config.ports:
+        for server, port in product(self.servers, shared):
             if port != server.builder.app.plan.port:
                 await server.namespace.forward(port, DESK, port)
-        await server.bring_up()
-        if member.health and not member.runs_to_end:
-            with self.log.stage("serve"):
-                probe = probe_of(server, member.health, self.log)
-                await wait_for_health(probe, member.health.seconds, self.log)
+        await super().install()
 
-
-@contextmanager
-def _naming(member: Member) -> Iterator[None]:
-    try:
-        yield
-    except Fault as fault:
-        raise type(fault)(fault.stage, f"{fault.cause} (in {member.name})", fault.output) from fault
+    async def serve(self) -> None:
+        """Each member after those that it depends on."""
+        servers = {server.builder.member: server for server in self.servers}
+        with self.log.stage("serve"):
+            for member in self.composition.members:
+                if server := servers.get(member.name):
+                    async with self._working_on(server):
+                        await server.start()
+                        if member.health and not member.runs_to_end:
+                            probe = probe_of(server, member.health, self.log)
+                            await wait_for_health(probe, member.health.seconds, self.log)
+                elif member.name in self.foreign:
+                    with naming(member.name):
+                        await self.foreign[member.name].start(self.namespace)
+        front = self.server
+        await front.namespace.forward(_FRONT_DOOR, "localhost", urlsplit(front.url).port or 80)
 
 
 @asynccontextmanager
 async def open_composed(
-    worker: WorkerContext, app: Prepared, mode: Mode, log: AttemptLog
+    context: SandboxContext, app: Prepared, mode: Mode
 ) -> AsyncIterator[Deployment]:
-    composition = app.plan.composition
+    composition, log, config = app.plan.composition, context.log, app.service_config
     assert composition
     async with AsyncExitStack() as stack:
-        enter = stack.enter_async_context
-        with log.stage("images"):
-            image = await worker.images.ensure("static")
+        enter, image = stack.enter_async_context, await context.image("static")
         with log.stage("start"):
-            network = await enter(open_network(worker.engine))
+            network = await enter(open_network(context.engine))
             address = Address(network, (DESK, *composition.mail_names))
-            desk = await enter(open_namespace(worker.engine, image, worker.limits(), {}, address))
-        services = await enter(open_services(worker, desk, app.service_config, log))
+            desk = await enter(open_namespace(context.engine, image, context.limits(), {}, address))
+        services = await enter(open_services(context, desk, config))
         servers, foreign = {}, {}
         for member in composition.members:
             address = Address(network, member.aliases)
-            env = variables_of(
-                member, composition, {**app.service_config.variables, **app.plan.env}
-            )
-            with _naming(member):
+            env = variables_of(member, composition, {**config.variables, **app.plan.env})
+            with naming(member.name):
                 if member.kind == "postgres":
-                    opening = _open_database(worker, app, member, env, address, services)
+                    opening = _open_database(context, app, member, env, address, services)
                     services.containers.append(await enter(opening))
                 elif member.kind == "foreign":
                     foreign[member.name] = await enter(
-                        open_foreign(worker, member, app.source, env, address, log)
+                        open_foreign(context, member, app.source, env, address)
                     )
                 else:
                     own = app.members[member.name]
-                    server = await enter(open_server(worker, own, mode, log, address))
+                    server = await enter(open_server(context, own, mode, address))
                     listens = member.listens or member.name == composition.front
                     server.role = "job" if member.runs_to_end else "server" if listens else "worker"
                     servers[member.name] = server
@@ -130,7 +116,7 @@ async def open_composed(
 
 
 def _open_database(
-    worker: WorkerContext,
+    context: SandboxContext,
     app: Prepared,
     member: Member,
     env: dict[str, str],
@@ -140,7 +126,7 @@ def _open_database(
     """Our PostgreSQL, set up as the official image would be."""
 
     def join(spec: ContainerSpec) -> AbstractAsyncContextManager[Container]:
-        return open_container(worker.engine, address.given_to(spec))
+        return open_container(context.engine, address.given_to(spec))
 
     user = env.get("POSTGRES_USER", "postgres")
     options: dict[str, JsonValue] = {
@@ -149,6 +135,7 @@ def _open_database(
         "database": env.get("POSTGRES_DB", user),
         "sql": dict(sql.in_mounts(app.source.files, member.mounts)),
     }
-    log = services.log
-    log.adjust("compose", f"{member.name} is Debian's PostgreSQL, in place of its own image")
-    return open_service(worker, join, "postgres", options, log, services.note_gap, member.name)
+    context.log.adjust(
+        AdjustmentKind.COMPOSE, f"{member.name} is Debian's PostgreSQL, in place of its own image"
+    )
+    return open_service(context, join, "postgres", options, services.note_gap, member.name)

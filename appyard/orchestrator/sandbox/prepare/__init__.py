@@ -10,7 +10,8 @@ import anyio
 from ...assets.packages import Packages
 from ...intake.source import Source
 from ...records.app import Plan
-from ...records.settings import Settings
+from ...records.result import AdjustmentKind
+from ...records.settings import BuildSettings
 from ..attempt_log import AttemptLog
 from ..services.choice import ServiceConfig, choose_services
 from .encodings import to_utf8
@@ -36,7 +37,7 @@ class Prepared:
 
 
 async def prepare(
-    source: Source, plan: Plan, packages: Packages, log: AttemptLog, settings: Settings
+    source: Source, plan: Plan, packages: Packages, log: AttemptLog, settings: BuildSettings
 ) -> Prepared:
     def read() -> tuple[dict[str, bytes], ServiceConfig]:
         as_written = to_utf8(source.files, log.adjust)
@@ -59,6 +60,7 @@ async def prepare(
             return choose_environment(files, plan, log.adjust, {**given, **hosts})
 
         environment = await anyio.to_thread.run_sync(edit)
+        log.facts.placeholders |= environment.invented_secrets
         if plan.stack == "next":
             await replace_google_fonts(files, plan.root, packages, log.adjust)
         return Prepared(
@@ -69,7 +71,7 @@ async def prepare(
         return await one(whole, plan, service_config.variables)
     check_allowed(composition, dockerfiles=settings.dockerfiles)
     for name in composition.left_out:
-        log.adjust("compose", f"left out {name}, which is a tool for developers")
+        log.adjust(AdjustmentKind.COMPOSE, f"left out {name}, which is a tool for developers")
     members = {}
     for member in composition.members:
         if member.plan:
@@ -77,7 +79,4 @@ async def prepare(
             port = int(given["PORT"]) if given.get("PORT", "").isdecimal() else member.plan.port
             own = member.plan.model_copy(update={"port": port, "env": plan.env})
             members[member.name] = await one(files_of(member, whole), own, given)
-    secrets = [name for part in members.values() for name in part.environment.invented_secrets]
-    return Prepared(
-        whole, plan, Environment({}, tuple(secrets)), {}, as_written, service_config, members
-    )
+    return Prepared(whole, plan, Environment({}, {}), {}, as_written, service_config, members)

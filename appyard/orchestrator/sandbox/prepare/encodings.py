@@ -4,8 +4,8 @@ import codecs
 import re
 from collections.abc import Mapping
 
+from ...records.result import Adjust, AdjustmentKind
 from ...records.text import decode
-from ..attempt_log import Adjust
 
 _TEXT = re.compile(
     r"\.(html?|css|[cm]?[jt]sx?|json|vue|svelte|astro)$|(^|/)\.env[\w.]*$", re.IGNORECASE
@@ -29,7 +29,7 @@ def to_utf8(files: Mapping[str, bytes], adjust: Adjust) -> dict[str, bytes]:
         if not _is_utf8(data):
             inherited = None if path.endswith(_PAGES) else of_pages
             converted[path] = decode(data, _declared(data) or inherited).encode()
-            adjust("encoding", f"converted {path} to UTF-8")
+            adjust(AdjustmentKind.ENCODING, f"converted {path} to UTF-8")
     return converted
 
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from dotenv import dotenv_values
 
 from ...records.app import Plan
+from ...records.result import Adjust, AdjustmentKind
 from ...records.text import decode
-from ..attempt_log import Adjust
 from ..services.choice import PUBLIC_PREFIXES
 
 _CODE = re.compile(r"\.([cm]?[jt]sx?|vue|svelte|astro)$")
@@ -69,7 +69,7 @@ _PLACEHOLDERS = {
     r"(STRIPE|CLERK).*SECRET": "sk_test_placeholder",
     r"STRIPE": "pk_test_placeholder",
     r"KEY|SECRET|TOKEN": "placeholder".ljust(32, "0"),
-    r"TIMEOUT|LIMIT|SIZE|COUNT|MAX|MIN|INTERVAL": "1000",
+    r"(^|_)(TIMEOUT|LIMIT|SIZE|COUNT|MAX|MIN(UTES)?|INTERVAL)S?(_|$)": "1000",
     r"": "placeholder",
 }
 
@@ -77,7 +77,7 @@ _PLACEHOLDERS = {
 @dataclass(frozen=True)
 class Environment:
     values: dict[str, str]
-    invented_secrets: tuple[str, ...]
+    invented_secrets: dict[str, str]
     """Variables that want a real account somewhere, and got a placeholder."""
 
 
@@ -89,11 +89,12 @@ def choose_environment(
 
     A variable that the code can do without gets no placeholder, which would only mislead it.
     """
-    values, secrets = {**given, **plan.env}, []
+    values = {**given, **plan.env}
+    secrets: dict[str, str] = {}
     for name in plan.env:
-        adjust("environment", f"{name} from the manifest")
+        adjust(AdjustmentKind.ENVIRONMENT, f"{name} from the manifest")
     if plan.install_root is None:
-        return Environment(values, ())
+        return Environment(values, {})
     own, examples = _read_env_files(files, plan)
     read = _variables_read(files, plan.root)
     # What only a library reads, such as its key, shows only in the example file.
@@ -108,12 +109,12 @@ def choose_environment(
         is_malformed = re.search("UR[IL]$", name) and not re.match(r"\w[\w+]*:|/", example)
         if not _UNFILLED.search(example) and not is_malformed:
             values[name] = example
-            adjust("environment", f"{name} from {file}")
+            adjust(AdjustmentKind.ENVIRONMENT, f"{name} from {file}")
         elif not optional[name] and not _SWITCH.fullmatch(name):
             values[name] = placeholder_for(name, plan.port)
-            secrets += [name] if _SECRET.search(name) else []
-            adjust("environment", f"{name} is a placeholder: {values[name]}")
-    return Environment(values, tuple(secrets))
+            secrets |= {name: values[name]} if _SECRET.search(name) else {}
+            adjust(AdjustmentKind.ENVIRONMENT, f"{name} is a placeholder: {values[name]}")
+    return Environment(values, secrets)
 
 
 def placeholder_for(name: str, port: int) -> str:

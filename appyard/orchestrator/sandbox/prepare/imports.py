@@ -4,7 +4,7 @@ import posixpath
 import re
 from functools import partial
 
-from ..attempt_log import Adjust
+from ...records.result import Adjust, AdjustmentKind
 
 _CODE = re.compile(r"\.([cm]?[jt]sx?|vue|svelte|astro)$")
 _IMPORT = re.compile(rb"""((?:from|import|require)\s*\(?\s*["'])((?:\.{1,2}|@)/[\w./-]+)(?=["'])""")
@@ -27,7 +27,9 @@ def mend_import_case(files: dict[str, bytes], adjust: Adjust) -> None:
         if target in names or not actual or not target.endswith(rest) or not rest:
             return match[0]
         mended = prefix + actual[-len(rest) :]
-        adjust("source", f"read {written} as {mended} in {path}, as Windows and macOS do")
+        adjust(
+            AdjustmentKind.SOURCE, f"read {written} as {mended} in {path}, as Windows and macOS do"
+        )
         return b"".join([match[1], mended.encode()])
 
     for path in filter(_CODE.search, files):

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from ....stack_detectors.compose import fill_in
 from ...intake.source import Source
 from ...records.app import Composition, Member
-from ...records.faults import Unsupported
+from ...records.faults import Failure, FailureCode
 
 DESK = "host.docker.internal"
 """What the services call the place where the browser is."""
@@ -45,4 +45,4 @@ def check_allowed(composition: Composition, *, dockerfiles: bool) -> None:
     if foreign and not dockerfiles:
         needs = (f"{m.name} needs {m.image or 'its own Dockerfile'}" for m in foreign)
         cure = "--dockerfiles allows that, or a manifest's `root` runs the front end alone"
-        raise Unsupported("prepare", f"{', '.join(needs)}; {cure}")
+        raise Failure("prepare", FailureCode.OUT_OF_SCOPE, f"{', '.join(needs)}; {cure}")

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ...assets.fonts import font_faces
 from ...assets.packages import Packages
-from ..attempt_log import Adjust
+from ...records.result import Adjust, AdjustmentKind
 
 _IMPORT = re.compile(rb"""(import\s*\{([^}]*)\}\s*from\s*["'])@?next/font/google(?=["'])""")
 _VARIABLE = re.compile(rb"""variable\s*:\s*["'`](--[\w-]+)""")
@@ -46,7 +46,7 @@ async def replace_google_fonts(
         family = name.replace("_", " ")
         faces = await font_faces(packages, family)
         origin = "Fontsource" if faces else "the default font, as Fontsource lacks it"
-        adjust("stand_in", f"{family} of next/font/google from {origin}")
+        adjust(AdjustmentKind.STAND_IN, f"{family} of next/font/google from {origin}")
         stack = f"'{family}', {'monospace' if 'Mono' in family else 'sans-serif'}"
         script.append(f'export const {name} = loader("{name}", "{stack}");')
         css += [faces or "", f".{name} {{ font-family: {stack}; }}"]

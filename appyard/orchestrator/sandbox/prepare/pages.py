@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from ...records.app import Plan
-from ..attempt_log import Adjust
+from ...records.result import Adjust, AdjustmentKind
 
 _EXTERNAL_TAG = re.compile(
     rb"""<(?:script|link)\b[^<>]*?(?:src|href)=["']?(?:https?:)?//[^<>]*>""", re.I
@@ -25,7 +25,10 @@ def drop_external_integrity(files: dict[str, bytes], adjust: Adjust) -> None:
         if path.endswith((".html", ".htm", ".astro", ".ejs")) and b"integrity" in data:
             files[path] = _EXTERNAL_TAG.sub(rename, data)
             if files[path] != data:
-                adjust("source", f"turned off the integrity checks of external files in {path}")
+                adjust(
+                    AdjustmentKind.SOURCE,
+                    f"turned off the integrity checks of external files in {path}",
+                )
 
 
 def add_missing_entry(files: dict[str, bytes], plan: Plan, adjust: Adjust) -> None:
@@ -38,4 +41,6 @@ def add_missing_entry(files: dict[str, bytes], plan: Plan, adjust: Adjust) -> No
         and not _OWN_SCRIPT.search(files[page])
     ):
         files[page] += b'<script type="module" src="/index.tsx"></script>'
-        adjust("source", f"made {page} load index.tsx, as it loaded no script of its own")
+        adjust(
+            AdjustmentKind.SOURCE, f"made {page} load index.tsx, as it loaded no script of its own"
+        )

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from ...assets.packages import Packages, satisfies
 from ...records.app import Plan
-from ...records.faults import Unsupported
+from ...records.faults import Failure, FailureCode
 from ..locks import LOCK_FILES
 
 
@@ -17,7 +17,11 @@ async def choose_plugins(
     for plugin, host in plan.plugins.items():
         wanted = version_in_use(files, plan, host)
         if not (version := await packages.plugin_for(plugin, host, wanted)):
-            raise Unsupported("install", f"it needs {plugin} here, and none fits {host}@{wanted}")
+            raise Failure(
+                "install",
+                FailureCode.OUT_OF_SCOPE,
+                f"it needs {plugin} here, and none fits {host}@{wanted}",
+            )
         chosen[plugin] = version
     return chosen
 

@@ -8,9 +8,9 @@ from pydantic import JsonValue
 
 from ....stack_detectors.services import CODE, services_used
 from ...records.app import Plan
+from ...records.result import Adjust, AdjustmentKind
 from ...records.service import NONE, SERVICES, Relay, ServiceName
-from ...records.settings import Settings
-from ..attempt_log import Adjust
+from ...records.settings import ServiceSettings
 from . import sql
 from .catalogue import (
     JWT_SECRET,
@@ -58,7 +58,7 @@ class ServiceConfig:
 
 
 def choose_services(
-    files: Mapping[str, bytes], plan: Plan, settings: Settings, adjust: Adjust
+    files: Mapping[str, bytes], plan: Plan, settings: ServiceSettings, adjust: Adjust
 ) -> ServiceConfig:
     relays = {
         relay.name: relay for relay in (Relay.parse(s) for s in settings.services if "=" in s)
@@ -69,13 +69,16 @@ def choose_services(
     services = []
     # A later one's variables win, as `postgres` over Supabase's database.
     for name in (name for name in SERVICES if name in reasons):
-        adjust("service", f"{name}, as {reasons[name]}")
+        adjust(AdjustmentKind.SERVICE, f"{name}, as {reasons[name]}")
         options = _options(name, files, plan, site, has_mail="mail" in {*reasons, *relays})
         if name == "supabase" and not options["sql"]:
-            adjust("service", "supabase: the app has no SQL, so the database has no tables")
+            adjust(
+                AdjustmentKind.SERVICE,
+                "supabase: the app has no SQL, so the database has no tables",
+            )
         services.append(Chosen(name, KINDS[name], None, {"port": KINDS[name].port, **options}))
     for spare_port, relay in enumerate(relays.values(), _SPARE_PORTS):
-        adjust("service", f"a relay to {relay}")
+        adjust(AdjustmentKind.SERVICE, f"a relay to {relay}")
         services.append(Chosen(relay.name, relayed(relay, spare_port), relay))
     if not (services or plan.composition or settings.service_env):
         return ServiceConfig()
@@ -88,7 +91,9 @@ def choose_services(
     )
 
 
-def _reasons(files: Mapping[str, bytes], plan: Plan, settings: Settings) -> dict[ServiceName, str]:
+def _reasons(
+    files: Mapping[str, bytes], plan: Plan, settings: ServiceSettings
+) -> dict[ServiceName, str]:
     reasons: dict[ServiceName, str] = {}
     if NONE not in settings.services:
         reasons = services_used(files)
@@ -126,7 +131,7 @@ def _options(
 
 
 def _variables(
-    services: list[Chosen], public: dict[str, str], settings: Settings
+    services: list[Chosen], public: dict[str, str], settings: ServiceSettings
 ) -> dict[str, str]:
     private: dict[str, str] = {}
     for service in services:

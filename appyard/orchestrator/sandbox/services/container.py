@@ -12,8 +12,10 @@ from ...concurrency import STREAM_ENDED, task_group
 from ...engine.container import Container, ContainerSpec
 from ...records.base import Record
 from ...records.faults import HarnessFault
-from ..attempt_log import AttemptLog, gist
-from ..worker_context import WorkerContext
+from ...records.result import AdjustmentKind
+from ...records.tool_output import gist
+from ..attempt_log import AttemptLog
+from ..worker_context import SandboxContext
 
 Join = Callable[[ContainerSpec], AbstractAsyncContextManager[Container]]
 
@@ -34,7 +36,7 @@ class ServiceContainer:
     name: str
     container: Container
     log: AttemptLog
-    on_gap: Callable[[str, bool], None]
+    on_gap: Callable[[str, News], None]
     has_ended: bool = False
     _settled: anyio.Event = field(default_factory=anyio.Event)
 
@@ -66,27 +68,25 @@ class ServiceContainer:
 
     def _hear(self, news: News) -> None:
         if news.note:
-            self.log.adjust("service", f"{self.name}: {news.note}")
+            self.log.adjust(AdjustmentKind.SERVICE, f"{self.name}: {news.note}")
         if news.gap:
-            self.on_gap(f"{self.name} lacks {news.gap[:200]}", news.is_lasting)
+            self.on_gap(self.name, news)
         if news.ready:
             self._settled.set()
 
 
 @asynccontextmanager
 async def open_service(
-    worker: WorkerContext,
+    context: SandboxContext,
     join: Join,
     image: str,
     options: Mapping[str, JsonValue],
-    log: AttemptLog,
-    on_gap: Callable[[str, bool], None],
+    on_gap: Callable[[str, News], None],
     name: str | None = None,
 ) -> AsyncIterator[ServiceContainer]:
     """Starts it, and doesn't wait for it to be ready."""
-    with log.stage("images"):
-        tag = await worker.images.ensure(image)
-    spec = ContainerSpec(image, tag, ["node", "/opt/appyard/main.mjs"], worker.limits())
+    log, tag = context.log, await context.image(image)
+    spec = ContainerSpec(image, tag, ["node", "/opt/appyard/main.mjs"], context.limits())
     async with join(spec) as container, task_group(wait=False) as tasks:
         service = ServiceContainer(name or image, container, log, on_gap)
         tasks.start_soon(service.converse, options)

@@ -9,15 +9,15 @@ import anyio
 from anyio.abc import ByteStream
 
 from ...records.faults import HarnessFault
+from ...records.result import AdjustmentKind
 from ...records.service import Relay
 from ..attempt_log import AttemptLog
 from ..namespace import Namespace
-from ..worker_context import WorkerContext
+from ..worker_context import SandboxContext
 from .choice import ServiceConfig
-from .container import ServiceContainer, open_service
+from .container import News, ServiceContainer, open_service
 from .inbox import Inbox
 
-_REALTIME = "supabase lacks Realtime"
 _START_SECONDS = 120
 _CONNECT_SECONDS = 10
 
@@ -28,19 +28,17 @@ class Services:
     log: AttemptLog
     inbox: Inbox | None = None
     containers: list[ServiceContainer] = field(default_factory=list)
-    gaps: list[str] = field(default_factory=list)
-    """Each request that a service couldn't serve, in order."""
-    lasting_gaps: list[str] = field(default_factory=list)
-    """What the app lacks all along."""
     needs_reloads: bool = False
     """The app listens for changes to its rows, and only a reload can show them."""
 
-    def note_gap(self, gap: str, is_lasting: bool) -> None:
-        self.log.adjust("service_gap", gap)
-        if gap == _REALTIME and not self.service_config.uses_broadcasts:
-            self.needs_reloads = True
-        else:
-            (self.lasting_gaps if is_lasting else self.gaps).append(gap)
+    def note_gap(self, service: str, news: News) -> None:
+        detail = f"{service} lacks {news.gap}"
+        is_cured = news.gap == "Realtime" and not self.service_config.uses_broadcasts
+        self.needs_reloads |= is_cured
+        self.log.adjust(AdjustmentKind.SERVICE_GAP, detail)
+        self.log.limit(
+            "live_updates" if is_cured else "service", detail, is_lasting=news.is_lasting
+        )
 
     async def ready(self) -> None:
         for container in self.containers:
@@ -53,25 +51,20 @@ class Services:
 
 @asynccontextmanager
 async def open_services(
-    worker: WorkerContext, namespace: Namespace, service_config: ServiceConfig, log: AttemptLog
+    context: SandboxContext, namespace: Namespace, service_config: ServiceConfig
 ) -> AsyncIterator[Services]:
     """They listen on the namespace's `localhost`, and hold nothing from any other sandbox."""
     has_inbox = any(s.name == "mail" and not s.relay for s in service_config.services)
-    services = Services(service_config, log, Inbox(namespace) if has_inbox else None)
+    services = Services(service_config, context.log, Inbox(namespace) if has_inbox else None)
     async with AsyncExitStack() as stack:
         for chosen in service_config.services:
-            with log.stage("services"):
+            with context.log.stage("services"):
                 if chosen.relay:
                     await _check_reachable(chosen.relay)
                     await namespace.relay(chosen.kind.port, partial(_connect, chosen.relay))
                 else:
                     opening = open_service(
-                        worker,
-                        namespace.join,
-                        chosen.name,
-                        chosen.options,
-                        log,
-                        services.note_gap,
+                        context, namespace.join, chosen.name, chosen.options, services.note_gap
                     )
                     services.containers.append(await stack.enter_async_context(opening))
                 if chosen.kind.tls_port:

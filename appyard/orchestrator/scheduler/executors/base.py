@@ -37,8 +37,6 @@ class Executor(Protocol):
     async def attempt(self, app: App, folder: AppFolder, on_stage: OnStage) -> Outcome:
         """Waits for room, then evaluates the app and leaves its evidence in `folder`."""
 
-    async def is_overloaded(self) -> bool: ...
-
 
 @dataclass(frozen=True)
 class ExecutorFactory:

@@ -20,7 +20,7 @@ from ...intake.source import Source, read_source
 from ...pipeline.outcome import Outcome
 from ...records.app import App, Problem
 from ...records.events import EventSink
-from ...records.faults import Stopped, Unsupported
+from ...records.faults import Failure, Stopped
 from ...records.run_folder import AppFolder
 from ...sandbox.capacity import Capacity
 from .base import Assignment, ExecutorFactory, OnStage
@@ -52,8 +52,8 @@ class _Remote:
         try:
             if not app.problem:
                 source = await anyio.to_thread.run_sync(read_source, app)
-        except Unsupported as fault:
-            problem = Problem(status="unsupported", cause=fault.cause)
+        except Failure as failure:
+            problem = Problem(code=failure.code, cause=failure.cause)
             app = app.model_copy(update={"problem": problem})
         self._running.add(app.id)
         answer: tuple[Outcome, Source] = await _answer(self.actor.attempt.remote(app, source))
@@ -62,17 +62,14 @@ class _Remote:
         try:
             await anyio.to_thread.run_sync(evidence.write_to, folder.path)
         except OSError as error:
-            return Outcome.lost(app, f"record: {error.strerror}")
+            return Outcome.lost(app, "record", error.strerror)
         return outcome
-
-    async def is_overloaded(self) -> bool:
-        return bool(await _answer(self.actor.is_overloaded.remote()))
 
     async def listen(self, emit: EventSink) -> None:
         """This also notices a node that is lost while idle."""
         while True:
             for event in await _answer(self.actor.news.remote()):
-                if event.id is None or event.id in self._running:
+                if getattr(event, "id", None) in (None, *self._running):
                     emit(event)
 
 

@@ -21,7 +21,7 @@ from ...host.room import MIB
 from ...host.scratch import sweep_scratch
 from ...pipeline.outcome import Outcome
 from ...records.app import App
-from ...records.events import Event, EventSink
+from ...records.events import EventSink
 from ...records.faults import HarnessFault
 from ...records.run_folder import AppFolder
 from ...sandbox.capacity import Capacity
@@ -78,17 +78,12 @@ class LocalExecutor:
             self._tasks.start_soon(self.trim)
         return outcome
 
-    async def is_overloaded(self) -> bool:
-        return self._engine.facts.is_here and await room.is_overloaded()
-
     async def _lack_of_engine_or_disk(self) -> str | None:
         """The engine is asked only after a failure. A private one that was killed is started."""
         settings = self._settings
         if self._has_failed:
             try:
-                await anyio.to_thread.run_sync(
-                    partial(ensure_engine, settings.home, self._say, install=False)
-                )
+                await anyio.to_thread.run_sync(partial(ensure_engine, settings.home, install=False))
                 await sweep(self._engine)
             except HarnessFault as fault:
                 return fault.cause
@@ -118,17 +113,14 @@ class LocalExecutor:
             if self._has_store_grown:
                 self._has_store_grown = False
                 with suppress(HarnessFault):
-                    images = Images(self._engine, settings, self._say)
+                    images = Images(self._engine, settings)
                     await trim_store(self._engine, images, settings)
-
-    def _say(self, text: str) -> None:
-        self._emit(Event(event="note", detail=text))
 
 
 @asynccontextmanager
 async def open_executor(assignment: Assignment, emit: EventSink) -> AsyncIterator[LocalExecutor]:
     settings = assignment.settings
-    engine = await reach_engine(settings, lambda text: emit(Event(event="note", detail=text)))
+    engine = await reach_engine(settings)
     await sweep(engine)
     await anyio.to_thread.run_sync(sweep_scratch, settings.home)
     begin, capacity = Begin(assignment, engine.address), Capacity.of(settings, engine.facts)

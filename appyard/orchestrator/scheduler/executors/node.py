@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from importlib.metadata import version
+from logging import LogRecord
 from pathlib import Path
 
 import anyio
@@ -45,7 +46,7 @@ class Node:
         self._opened = anyio.Event()
         self._closing = anyio.Event()
         self._executor: LocalExecutor | Refusal = Refusal("it has not opened")
-        self._news: list[Event] = []
+        self._news: list[Event | LogRecord] = []
 
     async def serve(self, assignment: Assignment, expected: list[str]) -> None:
         try:
@@ -53,7 +54,7 @@ class Node:
                 raise Stopped("it has a different version of Appyard")
             own, given = load_settings(), assignment.settings
             names = {"home", "build_cache"} | (_OF_THE_MACHINE & own.model_fields_set)
-            settings = given.model_copy(update={name: getattr(own, name) for name in names})
+            settings = given.replace(**{name: getattr(own, name) for name in names})
             await Explorers.of(settings, assignment.script).check()
             async with open_executor(
                 replace(assignment, settings=settings), self._emit
@@ -88,12 +89,9 @@ class Node:
         except Stopped as error:
             return Refusal(str(error))
         except OSError as error:
-            return Outcome.lost(app, f"record: {error.strerror}"), Source()
+            return Outcome.lost(app, "record", error.strerror), Source()
 
-    async def is_overloaded(self) -> bool:
-        return not isinstance(self._executor, Refusal) and await self._executor.is_overloaded()
-
-    async def news(self) -> list[Event]:
+    async def news(self) -> list[Event | LogRecord]:
         await anyio.sleep(0.5)
         news, self._news = self._news, []
         return news
@@ -101,7 +99,7 @@ class Node:
     async def close(self) -> None:
         self._closing.set()
 
-    def _emit(self, event: Event) -> None:
+    def _emit(self, event: Event | LogRecord) -> None:
         self._news.append(event)
 
 

@@ -6,6 +6,7 @@ import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
+from logging import LogRecord
 
 import anyio
 from anyio.abc import Process, TaskGroup
@@ -13,15 +14,14 @@ from anyio.abc import Process, TaskGroup
 from ...concurrency import ConcurrencyLimits, RawSocketStream, task_group
 from ...pipeline.outcome import Outcome
 from ...records.app import App
-from ...records.events import Event, EventSink
+from ...records.events import EventSink
 from ...records.run_folder import AppFolder
 from ...sandbox.capacity import Capacity
 from .base import OnStage
-from .wire import Ask, Attempt, Begin, Done, Grant, Message, Note, Release, Stage, Wire
+from .wire import Ask, Begin, Done, Evaluate, Grant, Message, Release, Stage, Wire
 
 _SILENCE = 180
 _TEARDOWN = 60
-_MAY_BE_THE_DRIVER = ("browser:", "appyard:")
 
 
 @dataclass
@@ -47,7 +47,7 @@ class Pool:
     def __init__(self, begin: Begin, capacity: Capacity, emit: EventSink, tasks: TaskGroup) -> None:
         self._begin = begin
         self._size = capacity.workers
-        self._gates = ConcurrencyLimits(capacity.gates)
+        self._limits = ConcurrencyLimits(capacity.limits)
         self._emit = emit
         self._tasks = tasks
         self._workers: list[_Worker] = []
@@ -58,12 +58,12 @@ class Pool:
             try:
                 worker = await self._choose()
             except OSError as error:
-                return Outcome.lost(app, f"worker: it can't be started: {error.strerror}")
+                return Outcome.lost(app, "worker", f"it can't be started: {error.strerror}")
             worker.left -= 1
             worker.jobs[app.id] = job = _Job(app, on_stage)
-        worker.wire.send(Attempt(app, folder))
+        worker.wire.send(Evaluate(app, folder))
         await job.ended.wait()
-        return job.outcome or Outcome.lost(app, "worker: its process ended")
+        return job.outcome or Outcome.lost(app, "worker", "its process ended")
 
     async def _choose(self) -> _Worker:
         # One long build keeps a retired worker alive, and each has a driver's worth of memory.
@@ -119,8 +119,8 @@ class Pool:
         match message:
             case Stage():
                 worker.jobs[message.id].on_stage(message.name)
-            case Note():
-                self._emit(Event(event="note", detail=message.text))
+            case LogRecord():
+                self._emit(message)
             case Ask():
                 worker.tickets[message.ticket] = scope = anyio.CancelScope()
                 tasks.start_soon(self._hold_for, worker, message, scope)
@@ -131,12 +131,12 @@ class Pool:
                 job = worker.jobs.pop(result.id)
                 job.outcome = message.outcome
                 job.ended.set()
-                if str(result.reason).startswith(_MAY_BE_THE_DRIVER):
+                if result.failure and result.failure.stage in ("browser", "appyard"):  # The driver?
                     worker.left, worker.is_retired = 0, True
 
     async def _hold_for(self, worker: _Worker, ask: Ask, until: anyio.CancelScope) -> None:
         with until:
-            async with self._gates.hold(ask.gate):
+            async with self._limits.hold(ask.name):
                 worker.wire.send(Grant(ask.ticket))
                 await anyio.sleep_forever()
 

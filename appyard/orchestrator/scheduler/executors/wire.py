@@ -5,6 +5,7 @@ import struct
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import dataclass
+from logging import LogRecord
 
 import anyio
 from anyio.abc import ByteStream
@@ -24,7 +25,7 @@ class Begin:
 
 
 @dataclass(frozen=True)
-class Attempt:
+class Evaluate:
     app: App
     folder: AppFolder
 
@@ -41,16 +42,11 @@ class Done:
 
 
 @dataclass(frozen=True)
-class Note:
-    text: str
-
-
-@dataclass(frozen=True)
 class Ask:
-    """For a place behind a gate."""
+    """For a place under one of the concurrency limits."""
 
     ticket: int
-    gate: str
+    name: str
 
 
 @dataclass(frozen=True)
@@ -70,7 +66,7 @@ class Pulse:
     """The worker's loop is turning."""
 
 
-Message = Begin | Attempt | Stage | Done | Note | Ask | Grant | Release | Pulse
+Message = Begin | Evaluate | Stage | Done | LogRecord | Ask | Grant | Release | Pulse
 
 
 class Wire:

@@ -3,86 +3,96 @@
 When the executor closes the socket, or is killed, it removes its containers and exits.
 """
 
+import asyncio
 import itertools
+import logging
 import os
 import resource
 import socket
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from logging.handlers import QueueHandler
 
 import anyio
 
-from ...concurrency import RawSocketStream, task_group
+from ...concurrency import ConcurrencyLimits, RawSocketStream, task_group
 from ...engine.client import connect
 from ...host.scratch import scratch_folder
+from ...pipeline.attempt import Attempt
 from ...pipeline.explorers import Explorers
-from ...pipeline.stages import Evaluation
+from ...pipeline.stages import evaluate
 from ...records.faults import AppyardError
 from ...sandbox.attempt_log import AttemptLog
-from ...sandbox.worker_context import WorkerContext, open_worker_on
-from .wire import Ask, Attempt, Begin, Done, Grant, Note, Pulse, Release, Stage, Wire
+from ...sandbox.worker_context import open_worker_on
+from .wire import Ask, Begin, Done, Evaluate, Grant, Pulse, Release, Stage, Wire
 
 
-class _Worker:
+class _SharedLimits(ConcurrencyLimits):
+    """Those that the executor keeps for all of its workers."""
+
     def __init__(self, wire: Wire) -> None:
+        self.granted: dict[int, anyio.Event] = {}
         self._wire = wire
         self._tickets = itertools.count()
-        self._granted: dict[int, anyio.Event] = {}
-
-    async def work(self) -> None:
-        messages = self._wire.messages()
-        if not isinstance(begin := await anext(messages, None), Begin):
-            return
-        settings, script = begin.assignment.settings, begin.assignment.script
-        explorers = Explorers.of(settings, script, self._hold)
-        engine = await connect(begin.engine, begin.assignment.run_id)
-        async with (
-            open_worker_on(engine, settings, self._say, self._hold) as worker,
-            task_group(wait=False) as tasks,
-        ):
-            tasks.start_soon(self._wire.carry)
-            tasks.start_soon(self._pulse)
-            async for message in messages:
-                if isinstance(message, Attempt):
-                    tasks.start_soon(self._attempt, worker, explorers, message)
-                elif isinstance(message, Grant) and message.ticket in self._granted:
-                    self._granted[message.ticket].set()
-
-    async def _attempt(self, worker: WorkerContext, explorers: Explorers, job: Attempt) -> None:
-        def on_stage(name: str) -> None:
-            self._wire.send(Stage(job.app.id, name))
-
-        self._wire.send(
-            Done(await Evaluation(worker, job.app, job.folder, AttemptLog(on_stage)).run(explorers))
-        )
-
-    def _say(self, text: str) -> None:
-        self._wire.send(Note(text))
-
-    async def _pulse(self) -> None:
-        while True:
-            self._wire.send(Pulse())
-            await anyio.sleep(5)
 
     @asynccontextmanager
-    async def _hold(self, gate: str) -> AsyncIterator[None]:
+    async def hold(self, name: str) -> AsyncIterator[None]:
         ticket = next(self._tickets)
-        self._granted[ticket] = anyio.Event()
-        self._wire.send(Ask(ticket, gate))
+        self.granted[ticket] = anyio.Event()
+        self._wire.send(Ask(ticket, name))
         try:
-            await self._granted[ticket].wait()
+            await self.granted[ticket].wait()
             yield
         finally:
-            del self._granted[ticket]
+            del self.granted[ticket]
             self._wire.send(Release(ticket))
+
+
+class _LogToExecutor(QueueHandler):
+    def __init__(self, wire: Wire) -> None:
+        logging.Handler.__init__(self)
+        self._wire, self._loop = wire, asyncio.get_running_loop()
+
+    def enqueue(self, record: logging.LogRecord) -> None:
+        record.processName = f"worker-{socket.gethostname()}-{os.getpid()}"
+        self._loop.call_soon_threadsafe(self._wire.send, record)
+
+
+async def _work(wire: Wire) -> None:
+    messages, limits = wire.messages(), _SharedLimits(wire)
+    if not isinstance(begin := await anext(messages, None), Begin):
+        return
+    logging.getLogger("appyard").addHandler(_LogToExecutor(wire))
+    logging.getLogger("appyard").setLevel(logging.DEBUG)
+    settings = begin.assignment.settings
+    explorers = Explorers.of(settings, begin.assignment.script, limits)
+    engine = await connect(begin.engine, begin.assignment.run_id)
+
+    async def work_on(job: Evaluate) -> None:
+        log = AttemptLog(job.app.id, lambda name: wire.send(Stage(job.app.id, name)))
+        wire.send(Done(await evaluate(Attempt(worker, job.app, job.folder, log), explorers)))
+
+    async def pulse() -> None:
+        while True:
+            wire.send(Pulse())
+            await anyio.sleep(5)
+
+    async with open_worker_on(engine, settings, limits) as worker, task_group(wait=False) as tasks:
+        tasks.start_soon(wire.carry)
+        tasks.start_soon(pulse)
+        async for message in messages:
+            if isinstance(message, Evaluate):
+                tasks.start_soon(work_on, message)
+            elif isinstance(message, Grant) and message.ticket in limits.granted:
+                limits.granted[message.ticket].set()
 
 
 async def _main() -> None:
     executor = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     async with RawSocketStream(executor) as stream:
-        await _Worker(Wire(stream)).work()
+        await _work(Wire(stream))
 
 
 if __name__ == "__main__":

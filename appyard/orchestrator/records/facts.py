@@ -1,0 +1,34 @@
+"""What Appyard knows of one attempt, for deciding who is at fault."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from .faults import Failure
+from .result import Finding, Limitation
+from .trace import Step
+
+
+@dataclass
+class Facts:
+    """Each is set by the code that comes to know it."""
+
+    placeholders: dict[str, str] = field(default_factory=dict)
+    """The secrets that we made up, by name."""
+    left_out: dict[str, str] = field(default_factory=dict)
+    """Where each dependency that isn't on the registry comes from."""
+    refused_hosts: Sequence[str] = ()
+    """Those that the installer was asked to reach, other than the registry."""
+    failed_scripts: dict[str, str] = field(default_factory=dict)
+    """The output of each install script that failed, by package. The app's own is `.`."""
+    dropped_server: Failure | None = None
+    """How its server failed, where the built pages were served without it."""
+    limitations: list[Limitation] = field(default_factory=list)
+    """What its services lacked, and where its servers couldn't reach."""
+    trace: Sequence[Step] = ()
+    symptoms: Sequence[Finding] = ()
+    """All that looks like a defect, whoever's it is."""
+    sources: Mapping[str, bytes] = field(default_factory=dict)
+    is_overloaded: bool = False
+    """Other work kept the machine's cores busy."""
+    is_slowed: bool = False
+    """The page hung with our counters, and not without."""
