@@ -69,6 +69,7 @@ class Evidence:
     """One app's folder in a run."""
 
     def __init__(self, folder):
+        self.folder = folder
         self.path = folder.path
         self.result = folder.result()
         self.trace = folder.trace()
@@ -94,6 +95,14 @@ class Evidence:
     @property
     def adjustments(self):
         return "\n".join(f"{item.kind}: {item.detail}" for item in self.result.adjustments)
+
+    @property
+    def findings(self):
+        return [(finding.kind, finding.step) for finding in self.result.findings]
+
+    @property
+    def limited_by(self):
+        return "\n".join(f"{lack.kind}: {lack.detail}" for lack in self.result.limited_by)
 
     @property
     def last_dom(self):

@@ -21,6 +21,7 @@ from appyard.orchestrator.records.app import Overrides
 from appyard.orchestrator.records.result import Conditions
 from appyard.orchestrator.records.run_folder import RunFolder
 from appyard.orchestrator.records.settings import load_settings
+from appyard.orchestrator.records.workflow import Workflow
 from appyard.orchestrator.sandbox.attempt_log import AttemptLog
 from appyard.orchestrator.sandbox.prepare import prepare as prepare_source
 from appyard.orchestrator.sandbox.sandbox import open_sandbox
@@ -48,7 +49,12 @@ def prepare(worker, builds, tmp_path):
     def prepare(files, settings):
         folder = files if isinstance(files, Path) else write(tmp_path / f"in{next(numbers)}", files)
         with find_apps([folder]) as [app]:
-            app = app.model_copy(update={"overrides": Overrides(**settings.pop("overrides", {}))})
+            overrides = Overrides(**settings.pop("overrides", {}))
+            workflows = tuple(
+                Workflow(id=name, steps=[[step] for step in steps])
+                for name, steps in settings.pop("workflows", {}).items()
+            )
+            app = app.model_copy(update={"overrides": overrides, "workflows": workflows})
         overloaded = settings.pop("overloaded", False)
 
         async def is_overloaded():

@@ -39,6 +39,21 @@ async def test_a_restored_server_finds_its_packages_as_the_build_left_them(evalu
     assert again.last_dom == first.last_dom
 
 
+async def test_a_seed_made_by_an_install_script_is_there_in_every_run(evaluate):
+    connect = 'const pool = new (require("pg").Pool)();'
+    app = {
+        "package.json": {
+            "scripts": {"postinstall": "node seed.js", "start": "node server.js"},
+            "dependencies": {"pg": "8.23.1"},
+        },
+        "seed.js": f"""{connect} pool.query("create table t as select 'seeded' as x").then(() => pool.end())""",
+        "server.js": f"""{connect} require("http").createServer(async (_, r) =>
+            r.end(await pool.query("select x from t").then((got) => got.rows[0].x, String))).listen(3000)""",
+    }
+    for _ in range(2):
+        assert "seeded" in (await evaluate(app)).last_dom
+
+
 async def test_a_damaged_build_is_ours_and_is_made_anew(evaluate, tmp_path):
     await evaluate(built(1), build_cache=tmp_path)
     [cached] = (tmp_path / "appyard-builds").iterdir()
@@ -61,9 +76,7 @@ async def test_the_store_evicts_the_oldest_and_never_what_is_in_use(
         return built(1, f"test -s node_modules/{name}/data", dependencies={name: "1.0.0"})
 
     def trim_to(size):
-        settings = worker.settings.model_copy(
-            update={"store_volume": own_store, "store_size": size}
-        )
+        settings = worker.settings.replace(store_volume=own_store, store_size=size)
         return trim_store(worker.engine, worker.images, settings)
 
     async def is_fetched(name):

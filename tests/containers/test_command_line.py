@@ -35,6 +35,34 @@ def test_each_app_gets_a_json_line_whatever_its_neighbours_do(tmp_path):
     assert json.loads((good / "task.json").read_text())["requirement"] == "A button."
 
 
+def test_our_lacks_are_named_in_the_table_the_leaderboard_and_the_logs(tmp_path):
+    files = {
+        "apps/m/weather/index.html": "<h1>Hi</h1><script>fetch('https://api.weather.invalid/')</script>",
+        "w.yaml": {"workflows": [{"id": "greets", "steps": [{"expect": "Hi"}]}]},
+    }
+    done = appyard(
+        "test", "apps", "--workflows", "w.yaml", "--out", "run", "-v", cwd=write(tmp_path, files)
+    )
+    assert (
+        "m--weather: limited by the sandbox: the page can't reach api.weather.invalid"
+        in done.stdout
+    )
+    assert (
+        "The sandbox limited 1 app (1 of m): network"
+        in appyard("leaderboard", tmp_path / "run").stderr
+    )
+    [log] = tmp_path.glob("run/logs/worker-*.log")
+    assert "m--weather: load" in log.read_text()
+    assert "m--weather: load" in done.stderr
+
+
+def test_a_released_trace_still_replays(tmp_path):
+    run = shutil.copytree(CHECKOUT / "tests/released/format-1/explored", tmp_path / "run")
+    name = "openai-chat-scripted--counter"
+    done = appyard("replay", run, name, "--app", run / "apps" / name / "source")
+    assert (done.returncode, done.stdout) == (0, "No difference in 2 steps.\n")
+
+
 def test_a_broken_app_counts_as_evaluated_and_its_text_stays_text(tmp_path):
     manifest = {"scripts": {"build": "false \x1b]0;title\x07 [bold]", "dev": "vite"}}
     done = appyard(

@@ -13,6 +13,7 @@ from model_server import KEY, Failure, call, model_server
 from stored_runs import (
     TASK,
     add_app,
+    add_scored,
     claim,
     new_run,
     parts_of,
@@ -25,6 +26,7 @@ from stored_runs import (
 )
 from support import APPYARD, invoke
 
+from appyard.orchestrator.records.score import COMPONENTS
 from appyard.orchestrator.records.task import Task
 from appyard.orchestrator.score import screenshots
 from appyard.orchestrator.score.debate import total, trimmed_score
@@ -199,6 +201,26 @@ def test_rate_limits_a_budget_and_an_interruption_never_cost_a_call_twice(run, m
     stored = [path.read_text() for path in run.path.glob("apps/app/scores/*/calls/*")]
     assert {json.loads(text)["prompt_version"] for text in stored} == {first["prompt_version"]}
     assert KEY not in "".join(stored)
+
+
+@pytest.mark.parametrize("has_digest", [True, False], ids=["now", "first release"])
+def test_a_score_is_outdated_once_its_criteria_change(run, monkeypatch, has_digest):
+    folder = add_app(run, model="m")
+    with model_server(monkeypatch, [sound_judge]):
+        score(run)
+        [path] = folder.path.glob("scores/*/score.json")
+        if not has_digest:
+            stored = json.loads(path.read_text())
+            del stored["task_digest"]
+            path.write_text(json.dumps(stored))
+        assert [found.status for found in folder.scores()] == ["scored"]
+        folder.write_record("task.json", TASK.model_copy(update={"criteria": TASK.criteria[:2]}))
+        assert [(found.status, found.components) for found in folder.scores()] == [("outdated", {})]
+        add_scored(run, "other", "shop", [50] * len(COMPONENTS), judge=JUDGE)
+        assert "1 score for tasks that have changed" in invoke("leaderboard", run.path).stderr
+        run.app("other--shop").remove()
+        _, [renewed] = score(run)
+    assert (renewed["status"], len(renewed["verdicts"])) == ("scored", 2)
 
 
 def test_a_dry_run_calls_nothing(run, monkeypatch):

@@ -47,6 +47,8 @@ TOOLS = [
 class Retrieval:
     evidence: Evidence
     shown: set[str] = field(default_factory=set)
+    _places: dict[str | None, dict[str, list[str]]] = field(default_factory=dict)
+    """For each document that was searched, or for all, where each line is."""
 
     @cached_property
     def _documents(self) -> dict[str, list[str]]:
@@ -89,8 +91,8 @@ class Retrieval:
 
     def _search(self, pattern: str, document: str | None) -> str:
         """A line that is in many states is given once, with where else it is."""
-        places: dict[str, list[str]] = {}
-        for name, lines in self._documents.items():
+        places = self._places.setdefault(document, {})
+        for name, lines in () if places else self._documents.items():
             for number, line in enumerate(lines if document in (None, name) else [], 1):
                 places.setdefault(line[:2000], []).append(f"{name}:{number}")
         hits, size, deadline = [], 0, time.monotonic() + _SEARCH_SECONDS
