@@ -150,7 +150,7 @@ class Attempt:
         cause = (
             failure.cause if blame.why in ("", failure.cause) else f"{blame.why}: {failure.cause}"
         )
-        return Fault(blame.status, failure.stage, cause, failure.output)
+        return Fault(failure.stage, cause, failure.output, blame.status)
 
     def _keep_source(self, coverage_map: CoverageMap | None) -> None:
         """Reports on the coverage need the source as it was."""

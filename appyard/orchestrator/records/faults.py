@@ -50,7 +50,9 @@ class Failure(AppyardError):
 class Fault(AppyardError):
     """One app could not be evaluated, and `status` says whose fault that is."""
 
-    def __init__(self, status: Status, stage: str, cause: str, output: str = "") -> None:
+    def __init__(
+        self, stage: str, cause: str, output: str = "", status: Status = "harness_failed"
+    ) -> None:
         super().__init__(f"{stage}: {cause}")
         self.status = status
         self.stage = stage
@@ -60,9 +62,6 @@ class Fault(AppyardError):
 
 class HarnessFault(Fault):
     """Appyard, the engine or the machine broke, which says nothing about the app."""
-
-    def __init__(self, stage: str, cause: str) -> None:
-        super().__init__("harness_failed", stage, cause)
 
 
 class ModelOutage(HarnessFault):
