@@ -1,4 +1,4 @@
-"""Which service_config services an app's files call for."""
+"""Which backing services an app's files call for."""
 
 import json
 import re

@@ -1,5 +1,6 @@
 """Usage: python -m scripts.perf APPS [--only MEASURE]..."""
 
+import logging
 import sys
 from collections.abc import Callable, Sequence
 from datetime import datetime
@@ -8,6 +9,7 @@ from pathlib import Path
 import anyio
 import click
 
+from appyard.orchestrator.cli.terminal import show_log
 from appyard.orchestrator.host.scratch import scratch_folder
 from appyard.orchestrator.intake.find import find_apps
 from appyard.orchestrator.records.settings import load_settings
@@ -28,6 +30,7 @@ def main(
     paths: Sequence[Path], only: Sequence[str], each: int, count: int, out: Path | None
 ) -> None:
     """Run on an idle machine. Exits with 1 if a target is missed."""
+    show_log(logging.INFO)
     runs = out or Path("runs") / datetime.now().strftime("perf-%Y%m%d-%H%M%S")
     if runs.exists():
         raise click.UsageError(f"{runs} exists, and a resumed run would measure nothing")

@@ -245,3 +245,18 @@ async def test_a_page_that_we_cannot_read_is_our_failure_and_not_an_empty_page(e
         await evaluate(page("<h1>Hi</h1><script>Array.prototype.toJSON = () => 1</script>"))
     ).result
     assert (result.status, result.failure.stage) == ("harness_failed", "observe")
+
+
+async def test_a_first_page_that_leads_to_a_hosted_sign_in_is_unsupported(evaluate):
+    app = server(
+        """require("http").createServer((q, s) => s.writeHead(302, {location: "https://login.invalid/"}).end()).listen(process.env.PORT)"""
+    )
+    result = (await evaluate(app)).result
+    assert result.status == "unsupported"
+    assert "login.invalid" in result.reason
+
+
+async def test_words_on_the_page_do_not_pass_for_a_bad_selector(evaluate):
+    workflows = {"text": [{"expect": "Malformed email"}], "selector": [click("p[[")]}
+    evidence = await evaluate(page("<p>Hi</p>"), workflows=workflows, expect_timeout=0)
+    assert [workflow.fault for workflow in evidence.result.workflows] == ["app", "agent"]

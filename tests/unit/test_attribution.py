@@ -64,3 +64,12 @@ def test_an_overloaded_machine_excuses_only_slowness(code, idle, overloaded):
     failure = Failure("build", code, "it failed")
     assert attribute(failure, Facts()).status == idle
     assert attribute(failure, Facts(is_overloaded=True)).status == overloaded
+
+
+@pytest.mark.parametrize(
+    ("path", "status"), [("my-ui/a.css", "unsupported"), ("./my-ui.css", "app_failed")]
+)
+def test_a_missing_file_is_ours_only_if_it_is_in_a_package_that_we_left_out(path, status):
+    output = f"[vite:css] [postcss] ENOENT: no such file or directory, open '{path}'"
+    facts = Facts(left_out={"my-ui": "github:a/my-ui"})
+    assert attribute(Failure("build", FailureCode.EXITED, "", output), facts).status == status

@@ -67,10 +67,10 @@ def test_builds_fit_in_memory_and_there_is_always_one_of_each(cpus, gib):
 
 
 async def test_a_gate_lets_in_only_as_many_as_its_size():
-    gates, inside, most = ConcurrencyLimits({"two": 2}), {"two": 0, "lock": 0}, {}
+    limits, inside, most = ConcurrencyLimits({"two": 2}), {"two": 0, "lock": 0}, {}
 
     async def visit(name):
-        async with gates.hold(name):
+        async with limits.hold(name):
             inside[name] += 1
             most[name] = max(most.get(name, 0), inside[name])
             await anyio.sleep(0.01)

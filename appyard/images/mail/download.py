@@ -1,6 +1,7 @@
 """Installs one conda-forge package into ./prefix, from the host's mirror if it has one."""
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -14,3 +15,5 @@ async def main() -> None:
 
 
 asyncio.run(main())
+# rattler's threads can crash the interpreter while it shuts down, after the work is done.
+os._exit(0)

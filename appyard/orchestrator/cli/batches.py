@@ -53,7 +53,7 @@ def batch_options(command: F) -> F:
 
 def carry_out(planned: PlannedRun, settings: Settings, *, as_json: bool) -> bool:
     """Exits if it is cut short. Returns whether every app could be evaluated."""
-    progress = Progress(as_json=as_json, names_stations=bool(settings.ray))
+    progress = Progress(as_json=as_json, names_executors=bool(settings.ray))
     with progress.live, redirect_stdout(sys.stderr):  # Ray prints its warnings.
         stopped = anyio.run(_run, planned, settings, progress)
     out, statuses = planned.folder.path, progress.summary.statuses

@@ -31,10 +31,10 @@ def pace_in_words(per_minute: float | None, seconds_left: float | None) -> str:
 class Progress:
     """Without a terminal, it prints plain lines and nothing that moves."""
 
-    def __init__(self, *, as_json: bool, names_stations: bool) -> None:
+    def __init__(self, *, as_json: bool, names_executors: bool) -> None:
         self.summary = Summary()
         self._json_out = sys.stdout if as_json else None
-        self._names_stations = names_stations
+        self._names_executors = names_executors
         self._pace = Pace()
         self._console = console(stderr=True)
         self.live = Live(
@@ -49,7 +49,7 @@ class Progress:
 
     def watch(self, event: Event) -> None:
         self._pace.follow(event)
-        place = f"{event.station}: " if self._names_stations and event.station else ""
+        place = f"{event.station}: " if self._names_executors and event.station else ""
         match event.event:
             case "run_started" if event.reused:
                 self.say(f"{event.reused} of {event.apps} apps are done already.")

@@ -119,7 +119,7 @@ class Images:
                     cure = f"set base_image to a Debian image with Node {NODE_MAJOR}"
                     cause = f"{source} could not be pulled ({error.explanation}); {cure}"
                     raise HarnessFault("images", cause) from error
-        logger.info("Generator Debian with Node from this machine's package sources.")
+        logger.info("Making Debian with Node from this machine's package sources.")
         bootstrap(api, tag)
 
     def _build(self, api: docker.APIClient, name: str, parents: dict[str, str]) -> None:

@@ -1,4 +1,4 @@
-"""Generator apps of models' replies, one alone or a row each."""
+"""Making apps of models' replies, one alone or a row each."""
 
 import tempfile
 from pathlib import Path

@@ -9,7 +9,7 @@ import anyio
 from ..explore.visit import Visit
 from ..pipeline.attempt import Attempt
 from ..pipeline.replay import Recording, compare, repeat
-from ..records.faults import Failure, Fault, InputError, Status
+from ..records.faults import Fault, InputError, Status
 from ..records.trace import Step
 from ..sandbox.attempt_log import AttemptLog
 from ..sandbox.deployment import Deployment
@@ -65,9 +65,9 @@ class Debugger:
         log = AttemptLog(on_stage=self.terminal.stage)
         commands = Commands(self.terminal, self.worker.settings, log)
 
-        async def on_failure(server: Server, failure: Failure) -> None:
+        async def on_failure(server: Server, fault: Fault) -> None:
             self.terminal.show(
-                f"Failed: {failure}",
+                f"Failed: {fault}",
                 "Its container is still there: try `shell`, `logs` or `rebuild`.",
             )
             commands.server = server

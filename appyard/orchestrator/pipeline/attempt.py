@@ -44,7 +44,7 @@ class Attempt:
     log: AttemptLog = field(default_factory=AttemptLog)
     repeats: Recording | None = None
     """An earlier run, whose first page is to be loaded as it was then."""
-    on_failure: Callable[[Server, Failure], Awaitable[None]] | None = None
+    on_failure: Callable[[Server, Fault], Awaitable[None]] | None = None
     """Called when the app fails to build, start or load, while its container is still there."""
     plan: Plan | None = None
     services: list[str] = field(default_factory=list)

@@ -54,7 +54,7 @@ class Fallback:
             attempt.why_plain = f"{failure} (only when instrumented)"
             return
         if attempt.on_failure and attempt.sandbox:
-            await attempt.on_failure(attempt.sandbox.server, failure)
+            await attempt.on_failure(attempt.sandbox.server, attempt.attribute(failure))
         # The counters may have shown where the loop is. Plain, it can run out of memory first.
         is_loop = earlier and earlier.code == FailureCode.PAGE_HUNG and failure.stage == "load"
         raise earlier if earlier and is_loop else failure

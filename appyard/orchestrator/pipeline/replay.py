@@ -7,6 +7,7 @@ from typing import Self
 
 from ..explore.explorer import Explorer, ScriptExplorer
 from ..records.actions import Skip
+from ..records.facts import Facts
 from ..records.faults import Failure, InputError
 from ..records.result import Conditions, Difference, Mode, Verification
 from ..records.run_folder import AppFolder
@@ -15,6 +16,7 @@ from ..sandbox.prepare import Prepared
 from ..sandbox.sandbox import Sandbox, open_sandbox
 from ..sandbox.worker_context import WorkerContext
 from ..states.identity import essence, state_key
+from .attribution import attribute
 
 # A bundler names variables differently when counters are in the code.
 _MINIFIED = re.compile(r"(?<![\w$])[\w$]{1,2}(?![\w$])")
@@ -51,6 +53,8 @@ async def replay(
                 if difference := compare(step, await repeat(step, sandbox), recording):
                     return difference
     except Failure as failure:
+        if attribute(failure, Facts()).party != "app":
+            raise
         return Difference(step=0, what="outcome", detail=str(failure))
     return None
 

@@ -53,6 +53,7 @@ async def run_stages(attempt: Attempt) -> AsyncIterator[Visit]:
 
 async def evaluate(attempt: Attempt, explorers: Explorers) -> Outcome:
     """Whatever goes wrong becomes the result's status and reason. The caller records it."""
+    fault: Fault | None = None
     try:
         with attempt.slots.deadline as deadline:
             deadline.deadline = anyio.current_time() + attempt.worker.settings.lifetime
@@ -60,13 +61,17 @@ async def evaluate(attempt: Attempt, explorers: Explorers) -> Outcome:
                 await (_test if attempt.app.workflows else _explore)(attempt, visit, explorers)
         if deadline.cancelled_caught:
             raise HarnessFault("sandbox", "it outlived the `lifetime` setting")
-    except Fault as fault:
-        return conclude(attempt, fault)
+    except Fault as raised:
+        fault = raised
     except Exception as error:
         logger.debug("%s: an error in Appyard", attempt.app.id, exc_info=True)
         attempt.log.add_output("appyard", traceback.format_exc())
-        return conclude(attempt, HarnessFault("appyard", f"{type(error).__name__}: {error}"))
-    return conclude(attempt, None)
+        fault = HarnessFault("appyard", f"{type(error).__name__}: {error}")
+    try:
+        return conclude(attempt, fault)
+    except Exception as error:
+        logger.debug("%s: an error in Appyard", attempt.app.id, exc_info=True)
+        return Outcome.lost(attempt.app, "appyard", f"{type(error).__name__}: {error}")
 
 
 async def _explore(attempt: Attempt, visit: Visit, explorers: Explorers) -> None:

@@ -30,6 +30,8 @@ class FailureCode(StrEnum):
     """It kept asking a question, whatever we answered."""
     PAGE_FAILED = auto()
     """The first page gave no answer, or an error's status."""
+    PAGE_LEAVES = auto()
+    """The first page sent the browser to a site outside the sandbox."""
     PAGE_BLANK = auto()
 
 

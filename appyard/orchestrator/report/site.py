@@ -116,8 +116,8 @@ def _write_overviews(run: RunFolder, report: Path, rows: list[Row], unreadable: 
         )
     planned = (event.apps for event in run.events.read() if event.event == "run_started")
     info, writers = run.info(), generation_stats(rows)
-    in_dollars = all(maker.cost is not None for maker in writers)
-    costs = {maker.model: maker.cost if in_dollars else maker.tokens for maker in writers}
+    in_dollars = all(writer.cost is not None for writer in writers)
+    costs = {writer.model: writer.cost if in_dollars else writer.tokens for writer in writers}
     totals = {s.model: s.total for ranking in rankings[:1] for s in ranking.board.standings}
     write_page(
         report / "index.html",

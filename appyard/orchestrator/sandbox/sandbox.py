@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequenc
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from urllib.parse import urlsplit
 
 from anyio.abc import ByteStream
 
@@ -117,6 +118,10 @@ class Sandbox:
             code = FailureCode.PAGE_ASKS if opening.events.unanswered else FailureCode.PAGE_HUNG
             loop = self.server.coverage_map and self.server.coverage_map.loop_in(opening.counts)
             raise Failure("load", code, f"{opening.detail}{f', at {loop}' if loop else ''}")
+        for request in opening.events.failed_requests:
+            if request.kind == "document" and request.blocked and not request.status:
+                cause = f"its server sends the browser to {urlsplit(request.url).netloc}"
+                raise Failure("load", FailureCode.PAGE_LEAVES, cause)
         output = await self.server.output()
         cause = opening.detail or f"the first page answered {status}"
         cause += f": {gist(output)}" if output and (status >= 500 or self.server.ended) else ""

@@ -99,7 +99,7 @@ class Server:
                 cause = f"the server exited without listening: {gist(ended.output)}"
                 raise Failure("serve", FailureCode.EXITED, cause, ended.output)
         except Failure as failure:
-            if settings.strict_build or not served.has_files:
+            if settings.strict_build or self.ended or not served.has_files:
                 raise
             log.facts.dropped_server = failure
             log.adjust(AdjustmentKind.SERVE, f"served the built pages alone, as {failure.cause}")

@@ -92,6 +92,7 @@ class Evidence:
             step.outcome, f" {step.outcome.upper()}"
         )
         excused = {item.message for item in self.result.excused}
+        excused -= {finding.message for finding in self.result.findings}
         is_slowed = any(a.kind == AdjustmentKind.SLOWED for a in self.result.adjustments)
         if step.outcome == "hung" and (is_slowed or step.detail in excused):
             outcome = " OURS: the test tool held the page up"

@@ -23,6 +23,7 @@ _MISSING_MODULE = re.compile(
     r""" ["'`]([^"'`]+)""",
     re.IGNORECASE,
 )
+_MISSING_FILE = re.compile(r"([\w.-]+): not found|ENOENT.* '(?:[^']*node_modules/)?([^']+)'")
 _NOT_COMPILED = re.compile(
     r"Could not locate the bindings file|Cannot find module '[^']+\.node'|No native build was found"
     r"|@prisma/client did not initialize|Cannot find module '\.prisma/client"
@@ -63,6 +64,8 @@ def blame_for_failure(failure: Failure, facts: Facts) -> Blame:
             return Blame.lack("feature", failure.cause)
         case FailureCode.RESOURCE_LIMIT:
             return Blame.lack("resource", failure.cause)
+        case FailureCode.PAGE_LEAVES:
+            return Blame.lack("network", failure.cause)
         case FailureCode.PAGE_ASKS:
             return UNANSWERED
         case FailureCode.TIMED_OUT | FailureCode.PAGE_HUNG if facts.is_overloaded:
@@ -108,7 +111,7 @@ def _messages(output: str) -> str:
 
 def _for_packages(said: str, facts: Facts) -> Blame | None:
     """A package that the app lists, and that we couldn't give it whole."""
-    missing = [*_MISSING_MODULE.findall(said), *re.findall(r"([\w.-]+): not found", said)]
+    missing = [*_MISSING_MODULE.findall(said), *map("".join, _MISSING_FILE.findall(said))]
     for name, source in facts.left_out.items():
         if any(f"{path}/".startswith(f"{name}/") for path in missing):
             detail = f"{name} comes from {source}, and only the registry can be reached"

@@ -24,7 +24,10 @@ _MISSING_NAME = re.compile(r"([\w$]+) is not defined|access '([\w$]+)' before in
 _MISSING_VALUE = re.compile(
     r"\b(undefined|null)\b|is not (a function|a constructor|iterable)|JSON|Invalid time value"
 )
-_BAD_SELECTOR = re.compile(r"while parsing|not a valid selector|Unknown (engine|key)|Malformed")
+_BAD_SELECTOR = re.compile(
+    r"[A-Z]\w+\.\w+: .*(while parsing|not a valid selector|Unknown (engine|key)|Malformed)"
+)
+"""Playwright's error for a selector or a key that the test got wrong."""
 _RUNS_TEXT = re.compile(r"\beval\s*\(|\bFunction\s*\(|'(appendChild|append|write)' on")
 _HOOK = re.compile(r"data-(?!appyard|testid|slot)|(x|v|hx|ng|uk)-|[@:_]")
 """An attribute by which a library finds the elements that it brings to life."""
@@ -80,7 +83,7 @@ class Pages:
 
     def substep(self, failed: FailedSubstep) -> Blame:
         """The app's own defect, seen since the last action, outweighs whatever it lacked."""
-        if _BAD_SELECTOR.search(failed.substep.detail):
+        if _BAD_SELECTOR.match(failed.substep.detail):
             return Blame("tester")
         first, last = failed.first_step, failed.substep.step or failed.first_step
         steps = self.facts.trace[first : last + 1]

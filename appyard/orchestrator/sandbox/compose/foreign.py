@@ -145,6 +145,6 @@ async def _image(
         )
     raise Failure(
         "build",
-        FailureCode.OUT_OF_SCOPE,
+        FailureCode.TIMED_OUT,
         f"not done after {settings.build_timeout:g} s (build_timeout)",
     )

@@ -62,20 +62,23 @@ class _Composed(Deployment):
                 await server.namespace.forward(port, DESK, port)
         await super().install()
 
-    async def serve(self) -> None:
-        """Each member after those that it depends on."""
+    async def build(self) -> None:
+        """Starts each member too, as the build of one that depends on it may ask it for data."""
         servers = {server.builder.member: server for server in self.servers}
-        with self.log.stage("serve"):
-            for member in self.composition.members:
-                if server := servers.get(member.name):
-                    async with self._working_on(server):
+        for member in self.composition.members:
+            if server := servers.get(member.name):
+                async with self._working_on(server):
+                    await server.builder.build()
+                    with self.log.stage("serve"):
                         await server.start()
                         if member.health and not member.runs_to_end:
                             probe = probe_of(server, member.health, self.log)
                             await wait_for_health(probe, member.health.seconds, self.log)
-                elif member.name in self.foreign:
-                    with naming(member.name):
-                        await self.foreign[member.name].start(self.namespace)
+            elif member.name in self.foreign:
+                with naming(member.name), self.log.stage("serve"):
+                    await self.foreign[member.name].start(self.namespace)
+
+    async def serve(self) -> None:
         front = self.server
         await front.namespace.forward(_FRONT_DOOR, "localhost", urlsplit(front.url).port or 80)
 
