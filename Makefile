@@ -3,6 +3,7 @@ PYTHON ?= python3
 APPS ?= examples
 TASKS ?= $(if $(filter examples,$(APPS)),examples/tasks.jsonl)
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 JS_BIN := tests/js/node_modules/.bin
 JS_INSTALLED := node_modules/.installed tests/js/node_modules/.installed
 export APPS TASKS OUT
@@ -24,10 +25,11 @@ endif
 
 # Everything that needs no engine.
 check: lint test-js
-	$(BIN)/pytest tests/unit $(ARGS)
+	$(PYTEST) tests/unit $(ARGS)
 
 test: lint test-js engine
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/appyard images --build >/dev/null
+	$(PYTEST) $(ARGS)
 
 test-js: $(JS_INSTALLED)
 	cd tests/js && node --test --test-reporter=dot

@@ -1,5 +1,6 @@
 """These tests run on the real engine. Without one they fail."""
 
+import fcntl
 import itertools
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -36,9 +37,27 @@ async def worker(anyio_backend):
 
 
 @pytest.fixture(scope="session")
-def builds(tmp_path_factory):
+def shared(tmp_path_factory, worker_id):
+    """A folder for all the processes of one test run."""
+    own = tmp_path_factory.getbasetemp()
+    return own if worker_id == "master" else own.parent
+
+
+@pytest.fixture(autouse=True)
+def _turn(request, shared):
+    """A test marked `alone` waits for the others to end, and they wait for it."""
+    with (shared / "queue.lock").open("a") as queue, (shared / "engine.lock").open("a") as engine:
+        fcntl.flock(queue, fcntl.LOCK_EX)
+        is_alone = request.node.get_closest_marker("alone")
+        fcntl.flock(engine, fcntl.LOCK_EX if is_alone else fcntl.LOCK_SH)
+        fcntl.flock(queue, fcntl.LOCK_UN)
+        yield
+
+
+@pytest.fixture(scope="session")
+def builds(shared):
     """Tests of the same app share its build, and none is left from an earlier test run."""
-    return tmp_path_factory.mktemp("builds")
+    return shared / "builds"
 
 
 @pytest.fixture
@@ -91,7 +110,7 @@ def sandbox_of(prepare):
         app, worker, _ = prepare(files, settings)
         source, plan = read_source(app), detect(app)
         ready = await prepare_source(source, plan, worker.packages, AttemptLog(), worker.settings)
-        conditions = Conditions(clock_start=datetime.now(UTC))
+        conditions = Conditions(clock_start=worker.settings.clock_start or datetime.now(UTC))
         async with open_sandbox(worker, ready, mode, conditions) as sandbox:
             yield sandbox
 

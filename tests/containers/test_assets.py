@@ -89,7 +89,11 @@ async def test_anything_else_fails_at_once_and_is_recorded(evaluate):
     assert "blocked: POST https://api.invalid/x" in evidence.adjustments
     assert "blocked: CONNECT wss://live.invalid/feed" in evidence.adjustments
     failed = {request.url: request.status for request in evidence.trace[0].failed_requests}
-    assert failed == {"https://unpkg.com/dayjs@1.11.10/none.js": 404, "https://api.invalid/x": None}
+    assert failed == {
+        "https://unpkg.com/dayjs@1.11.10/none.js": 404,
+        "https://api.invalid/x": None,
+        "wss://live.invalid/feed": None,
+    }
 
 
 class TestWithTheRegistryDown:

@@ -1,3 +1,4 @@
+import pytest
 from background import Background, essence
 from steady_apps import built, pages, under
 from support import write
@@ -39,6 +40,7 @@ GREEDY = {
 }
 
 
+@pytest.mark.alone
 def test_greedy_apps_end_with_a_named_reason_and_their_neighbours_are_unmoved(tmp_path):
     neighbours = {**pages(2), **under("uses-ms", built(2, "node -e 'require(`ms`)'", **USES_MS))}
     limits = {"BUILD_MEMORY": 300, "DISK": 50, "PROCESSES": 200, "BUILD_CACHE_SIZE": 0}

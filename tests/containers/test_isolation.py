@@ -6,7 +6,7 @@ from anyio.abc import SocketAttribute
 
 from appyard.orchestrator.concurrency import task_group
 from appyard.orchestrator.engine.client import RUN_LABEL
-from appyard.orchestrator.engine.container import ContainerSpec
+from appyard.orchestrator.engine.container import ContainerSpec, Limits
 from appyard.orchestrator.records.actions import Navigate
 from appyard.orchestrator.records.faults import HarnessFault
 
@@ -133,7 +133,10 @@ async def test_the_gateway_leads_in_and_to_a_named_target(sandbox_of):
 async def test_a_member_shares_the_apps_localhost(worker, sandbox_of):
     fetch = "fetch('http://127.0.0.1:3000').then(r => r.text()).then(console.log)"
     spec = ContainerSpec(
-        "member", await worker.images.ensure("base"), ["node", "-e", fetch], worker.limits()
+        "member",
+        await worker.images.ensure("base"),
+        ["node", "-e", fetch],
+        Limits.of(worker.settings),
     )
     async with sandbox_of(PAGE) as sandbox, sandbox.server.namespace.join(spec) as member:
         assert await member.receive() == b"<h1>Hello</h1>\n"

@@ -22,7 +22,7 @@ def no_other_engine(monkeypatch, tmp_path):
 @pytest.mark.usefixtures("no_other_engine")
 def test_nothing_is_installed_unasked(tmp_path):
     with pytest.raises(HarnessFault, match="install Docker"):
-        ensure_engine(tmp_path, print, install=False)
+        ensure_engine(tmp_path, install=False)
 
 
 @pytest.mark.usefixtures("no_other_engine")
@@ -30,13 +30,13 @@ def test_set_up_recovers_from_a_killed_daemon(tmp_path):
     if not (is_root_on_debian() and shutil.which("dockerd")):
         # This machine has its own engine, and set-up must leave it alone.
         with pytest.raises(HarnessFault, match="install Docker"):
-            ensure_engine(tmp_path, print, install=not is_root_on_debian())
+            ensure_engine(tmp_path, install=not is_root_on_debian())
         return
     address = PrivateDaemon(tmp_path).address
     run = Path(address.removeprefix("unix://")).parent
 
     def started():
-        assert ensure_engine(tmp_path, print, install=True) == address
+        assert ensure_engine(tmp_path, install=True) == address
         return psutil.Process(int((run / "docker.pid").read_text()))
 
     first = started()

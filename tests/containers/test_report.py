@@ -53,6 +53,7 @@ def run(tmp_path_factory):
             id=app_id,
             judge="a:judge",
             prompt_version="1",
+            task_digest=run.app(app_id).task().digest if run.app(app_id).task() else "",
             status="scored",
             components=dict.fromkeys(COMPONENTS, value),
             usability={"score": value, "defects": [defect]},

@@ -60,6 +60,7 @@ def test_a_live_run_is_spared_and_a_killed_one_cleans_up_and_resumes(hanging, tm
         assert len(again.events("app_started", id="page0")) == 1
 
 
+@pytest.mark.alone
 def test_clean_clears_what_a_run_left_when_its_workers_were_killed_too(hanging):
     for process in [*psutil.Process(hanging.process.pid).children(), hanging.process]:
         process.send_signal(signal.SIGSTOP)

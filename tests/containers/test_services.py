@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from support import EXAMPLES, FIXTURES, listener, wait
 
 from appyard.orchestrator.sandbox.services import catalogue
@@ -90,6 +91,7 @@ async def test_nexts_server_code_is_covered(evaluate):
     assert all(files["app/api/recipes/route.ts"]["f"].values())
 
 
+@pytest.mark.alone
 async def test_a_compose_apps_own_dockerfile_is_opt_in_and_nothing_is_left(evaluate, worker):
     base = await worker.images.ensure("python")
     files = {
