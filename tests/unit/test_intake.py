@@ -74,6 +74,7 @@ def test_one_file_can_hold_apps(tmp_path, name, content, found):
         (zipped({f"{n}.html": "" for n in range(11)}), "more than 10 entries"),
         (zipped({"index.html": PAGE})[:40], "can't be unpacked"),
     ],
+    ids=lambda value: value if isinstance(value, str) else "archive",
 )
 def test_a_bad_archive_is_refused_and_does_not_stop_its_neighbours(
     tmp_path, monkeypatch, content, cause
