@@ -6,7 +6,7 @@ Usage: python scripts/exploration.py RUN...
 import sys
 from collections import Counter
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 
 from appyard.orchestrator.records.run_folder import RunFolder
 
@@ -29,7 +29,10 @@ def report(run: RunFolder) -> None:
             )
     if steps:
         print(f"  median step {median(step.seconds for step in steps) * 1000:.0f} ms")
+        print(f"  mean step {fmean(step.seconds for step in steps) * 1000:.0f} ms")
         print(f"  outcomes {dict(Counter(step.outcome for step in steps))}")
+    sizes = [sum(f.stat().st_size for f in one.path.rglob("*") if f.is_file()) for one in folders]
+    print(f"  evidence: median {median(sizes) / 1e6:.2f} MB, at most {max(sizes) / 1e6:.1f} MB")
     print(f"  findings {dict(Counter(f.kind for r in results for f in r.findings))}")
     if verdicts := Counter(r.verification.verdict for r in results if r.verification):
         print(f"  without counters {dict(verdicts)}")

@@ -41,7 +41,7 @@ async def prepared(worker: WorkerContext, app: App) -> Prepared:
 
 
 def conditions() -> Conditions:
-    return Conditions(clock_start=datetime.now(UTC), grants_permissions=True)
+    return Conditions.current(0, datetime.now(UTC))
 
 
 def the_page() -> App:

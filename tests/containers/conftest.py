@@ -110,7 +110,7 @@ def sandbox_of(prepare):
         app, worker, _ = prepare(files, settings)
         source, plan = read_source(app), detect(app)
         ready = await prepare_source(source, plan, worker.packages, AttemptLog(), worker.settings)
-        conditions = Conditions(clock_start=worker.settings.clock_start or datetime.now(UTC))
+        conditions = Conditions.current(0, worker.settings.clock_start or datetime.now(UTC))
         async with open_sandbox(worker, ready, mode, conditions) as sandbox:
             yield sandbox
 

@@ -71,11 +71,8 @@ async def test_what_splits_a_state_and_what_does_not(evaluate):
     evidence = await evaluate({"index.html": page}, script)
     assert [step.state for step in evidence.trace] == ["s0", "s0", "s0", "s1", "s0", "s2", "s3"]
     assert 's1 -> s0 [label="4: click #box"]' in (evidence.path / "graph.dot").read_text()
-    assert (
-        len(list(evidence.path.glob("screenshots/*")))
-        == len(list(evidence.path.glob("dom/*")))
-        == 4
-    )
+    for kind in ("screenshots/s?.jpg", "dom/*"):
+        assert len(list(evidence.path.glob(kind))) == 4
 
 
 async def test_a_canvas_keeps_the_frames_that_look_different(evaluate):

@@ -102,6 +102,8 @@ async def test_an_apps_page_plays_its_steps_and_links_each_claim_to_its_evidence
             "src", "../../apps/good--shop/screenshots/s1.jpg"
         )
         await expect(page.locator("#shot")).to_have_js_property("naturalWidth", 1280)
+        await expect(page.locator("#step .changes li")).to_have_text(['- "Total 0"', '+ "Total 1"'])
+        await expect(page.locator("#target rect")).to_be_visible()
         await expect(page.locator("#curve .hint")).to_have_count(1)
 
         await page.click(".citation a:text('step 2')")

@@ -36,6 +36,8 @@ async def test_the_planted_defects_that_need_no_judge_are_found(evaluate, task):
     planted |= {"uncaught_error"} if "blank_page" in planted else set()
     evidence = await evaluate(EXAMPLES / "flawed" / task, script=None, audit=True)
     assert {finding.kind for finding in evidence.result.findings} == planted
+    if task == "expenses":
+        assert [error.location for error in evidence.result.errors] == ["src/ExpenseForm.js:35"]
 
 
 async def test_a_planted_error_is_reported_at_its_step(evaluate):

@@ -45,6 +45,8 @@ def test_the_microblog_fails_just_the_workflows_that_its_defects_touch(tmp_path)
     assert sound.server_coverage.functions.share == 1
     defects = map(json.loads, (EXAMPLES / "defects.jsonl").read_text().splitlines())
     assert set(failures(flawed)) == {name for d in defects for name in d.get("workflows", ())}
+    trace = RunFolder(tmp_path / "run").app("flawed--microblog").trace()
+    assert any("$500" in mail.text for step in trace for mail in step.mail)
     board = json.loads(appyard("leaderboard", tmp_path / "run", "--json").stdout.splitlines()[0])
     assert (board["model"], board["workflow_score"]) == ("sound", 100)
     assert "Without unable" in (tmp_path / "run/report/index.html").read_text()

@@ -28,6 +28,7 @@ from support import APPYARD, invoke
 
 from appyard.orchestrator.records.score import COMPONENTS
 from appyard.orchestrator.records.task import Task
+from appyard.orchestrator.records.trace import Mail
 from appyard.orchestrator.score import screenshots
 from appyard.orchestrator.score.debate import total, trimmed_score
 from appyard.orchestrator.score.evidence import Evidence
@@ -324,3 +325,44 @@ def test_criteria_are_drafted_by_several_models_and_kept_by_majority(tmp_path, m
     new, kept = map(Task.model_validate_json, (tmp_path / "out.jsonl").read_text().splitlines())
     assert ([c.text for c in new.criteria], kept, len(seen.tester)) == (["Adds"], TASK, 4)
     assert new.criteria_source.startswith("model-labelled")
+
+
+def test_judges_get_the_steps_findings_passed_checks_phone_pictures_and_mail(run, monkeypatch):
+    page = {"url": "http://localhost:3000/", "step": 0, "fits_phone": True}
+    finding = {"kind": "dead_control", "step": 2, "message": "Pay does nothing", "where": "a.js:1"}
+    phone = "screenshots/page-0-phone.jpg"
+    folder = add_app(run, findings=[finding], pages=[{**page, "phone": phone}])
+    folder.write(phone, picture("green"))
+    *trace, last = folder.trace()
+    news = {"mail": [Mail(to="a@example.com", text="Subject: Receipt")], "changes": []}
+    folder.write("trace.jsonl", b"")
+    for step in (*trace, last.model_copy(update=news)):
+        folder.append_step(step)
+    first = {}
+
+    def judge(request):
+        text = text_of(request)
+        subject = "aesthetics" if "how the app looks" in text else "usability"
+        first.setdefault("alignment" if role_of(request) == "alignment" else subject, text)
+        if role_of(request) != "alignment":
+            return sound_judge(request)
+        cited = [
+            {"step": 0, "quote": "fits at 375 px"},
+            {"step": 2, "quote": "Subject: Receipt"},
+            {},
+        ]
+        return call("submit", {"verdicts": [verdict(n, **c) for n, c in enumerate(cited, 1)]})
+
+    with model_server(monkeypatch, [judge]):
+        _, [line] = score(run)
+    assert [one["verdict"] for one in line["verdicts"]] == ["met"] * 3
+    assert line["aesthetics"]["screenshots"][-1] == "page-0-phone"
+    for text in first.values():
+        assert ["Pay does nothing" in text, "fits at 375 px" in text, "a.js" in text] == [
+            True,
+            True,
+            False,
+        ]
+    for text in (first["usability"], first["alignment"]):
+        assert '+ "Total 1"' in text
+        assert "Subject: Receipt" in text

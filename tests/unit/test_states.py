@@ -1,11 +1,17 @@
+import re
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from appyard.orchestrator.browser.fields import holds
+from appyard.orchestrator.browser.requests import message_in
 from appyard.orchestrator.records.actions import ACTION, Click
 from appyard.orchestrator.records.trace import Edge, Graph, State
+from appyard.orchestrator.states.changes import difference, without_references
 from appyard.orchestrator.states.graph import to_dot
 from appyard.orchestrator.states.identity import essence
-from appyard.orchestrator.states.outline import difference, outline
+from appyard.orchestrator.states.outline import outline
 
 DOM = """<body class="page">
 <h1>
@@ -67,3 +73,77 @@ def test_a_traces_action_is_a_scripts_line():
         "fields": [{"action": "check", "selector": "#a", "checked": False}],
     }
     assert ACTION.validate_python(line).model_dump(mode="json") == line
+
+
+def markup(node):
+    if isinstance(node, str):
+        return node
+    tag, children = node
+    return "\n".join([f"<{tag}>", *map(markup, children), f"</{tag.split()[0]}>"])
+
+
+TAGS = [
+    "div",
+    'div class="row"',
+    "span",
+    "li",
+    "h2",
+    "form",
+    'button ref="e1"',
+    'p ay-marks="loading"',
+    'div ay-unseen="off screen"',
+]
+TREES = st.recursive(
+    st.from_regex(r"w[a-c1]{3}", fullmatch=True),
+    lambda children: st.tuples(st.sampled_from(TAGS), st.lists(children, max_size=4)),
+)
+
+
+@given(TREES)
+def test_an_outline_keeps_every_word_and_control_in_order(tree):
+    dom, wanted = markup(tree), r"\bw[a-c1]{3}\b|\be1\b"
+    assert re.findall(wanted, "\n".join(outline(dom))) == re.findall(wanted, dom)
+
+
+def test_a_list_without_list_markup_has_a_line_for_each_row():
+    rows = [('div class="row"', [("p", [name]), ('button ref="e1"', ["Buy"])]) for name in "AB"]
+    lines = outline(markup(("div", rows)))
+    assert without_references(lines) == ['"A" button "Buy"', '"B" button "Buy"']
+
+
+@pytest.mark.parametrize(
+    ("value", "typed", "is_taken"),
+    [
+        ("(555) 123-4", "5551234", True),
+        ("ABC", "abc", True),
+        ("12.50", "12.5", True),
+        ("43", "482913", False),
+        ("5", "-5", False),
+        ("15", "1.5", False),
+        ("100", "1", False),
+        ("oldnew", "new", False),
+        ("old", "", False),
+        ("", "!?", False),
+    ],
+)
+def test_a_field_may_format_a_value_but_not_change_it(value, typed, is_taken):
+    assert holds(value, typed) == is_taken
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ('{"details": "x", "message": "Taken"}', '{"message": "Taken", "details": "x"}'),
+        (
+            "<head><title>Error</title></head><pre>Error: no<br> &nbsp; at f (/app/a.js:1:2)</pre>",
+            "Error: no",
+        ),
+        (
+            'Traceback (most recent call last):\n  File "a.py", line 1\n    b = c\nKeyError: 3',
+            "KeyError: 3",
+        ),
+        ("Meet at noon", "Meet at noon"),
+    ],
+)
+def test_an_answers_message_has_no_markup_or_stack(body, message):
+    assert message_in(body) == message

@@ -6,6 +6,9 @@ function shorten(config) {
   config.cache = false;
   config.devtool &&= "cheap-module-source-map";
   config.plugins = config.plugins.filter((plugin) => !/^ForkTsChecker/.test(plugin.constructor.name));
+  for (const rule of config.module.rules.flatMap((rule) => rule.oneOf ?? [rule])) {
+    if (rule.options?.compact) rule.options.compact = false; // A cheap source map knows only lines.
+  }
   // Dependencies are compiled for old browsers. Only webpack 4 needs that, to parse them.
   if (config.output.assetModuleFilename) {
     for (const rule of config.module.rules.flatMap((rule) => rule.oneOf ?? [rule])) {

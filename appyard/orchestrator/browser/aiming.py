@@ -1,15 +1,17 @@
 """Finding the point where a user would put the mouse."""
 
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import anyio
-from playwright.async_api import ElementHandle, Frame, Page
+from playwright.async_api import ElementHandle, Error, Frame, Page
 from pydantic import ValidationError
 
 from ..records.actions import Spot
 from ..records.base import Record
-from ..records.view import Control
+from ..records.view import Box, Control
 
 _AIM = "([element, spot]) => globalThis.__appyard__?.aim(element, spot) ?? 'missing'"
 
@@ -18,17 +20,14 @@ class NotPerformed(Exception):
     """The action can't be done on this page."""
 
 
-class _Box(Record):
-    x: float
-    y: float
-    width: float
-    height: float
+ReadBack = Callable[[], Awaitable[str | None]]
+"""Says what a control holds in place of what it was given, or None once it has taken that."""
 
 
 class _Answer(Record):
     x: float
     y: float
-    box: _Box
+    box: Box
     control: Control
 
 
@@ -39,14 +38,33 @@ class Target:
     frame: Frame
     control: Control
     point: tuple[float, float]
-    box: _Box
+    box: Box
 
     def place(self, spot: Spot) -> tuple[float, float]:
         return self.box.x + self.box.width * spot[0], self.box.y + self.box.height * spot[1]
 
-    async def read(self, expression: str) -> Any:
-        """Evaluates an expression in which `e` is the element."""
-        return await self.frame.evaluate(f"(e => {expression})(__appyard__.aimed())")
+    async def read(self, expression: str, given: object = None) -> Any:
+        """Evaluates an expression in which `e` is the element, and `w` has page/widgets.js."""
+        code = f"given => ((e, w) => {expression})(__appyard__.aimed(), __appyard__.widgets)"
+        return await self.frame.evaluate(code, given)
+
+    async def read_back(
+        self, expression: str, complain: Callable[[Any], str | None]
+    ) -> ReadBack | None:
+        """None if it holds the right value at once. Otherwise it is asked again after the step."""
+        try:
+            if not complain(await self.read(expression)):
+                return None
+            element = await self.element()
+        except (Error, NotPerformed):  # The input has led to another page.
+            return None
+
+        async def again() -> str | None:
+            return complain(
+                await element.evaluate(f"(e, _, w = __appyard__.widgets) => {expression}")
+            )
+
+        return again
 
     async def element(self) -> ElementHandle:
         handle = await self.frame.evaluate_handle("__appyard__.aimed()")
@@ -60,6 +78,9 @@ class Aimer:
     page: Page
     patience: float
     """How many seconds to wait for an element."""
+    renew: Callable[[], None]
+    """Starts the action's deadline again. A widget may take many gestures, and each shows that
+    the page hasn't hung."""
 
     async def aim(self, selector: str, frames: tuple[str, ...], at: Spot | None = None) -> Target:
         frame = await self.frame(frames)
@@ -68,7 +89,7 @@ class Aimer:
         target = Target(frame, control, (answer.x, answer.y), answer.box)
         if frames and (box := await (await target.element()).bounding_box()):
             point = answer.x + box["x"] - answer.box.x, answer.y + box["y"] - answer.box.y
-            return Target(frame, control, point, _Box(**box))
+            return Target(frame, control, point, Box(**box))
         return target
 
     async def frame(self, selectors: tuple[str, ...]) -> Frame:
@@ -103,3 +124,10 @@ class Aimer:
         """On the page's clock as well as on the real one."""
         await anyio.sleep(ms / 1000)
         await self.page.evaluate("ms => globalThis.__appyard__?.advance(ms)", ms)
+
+    async def click(self, selector: str, near: Target) -> None:
+        """On a part of a widget, and lets the widget answer."""
+        await self.page.mouse.click(*(await self.aim(selector, near.control.frame)).point)
+        self.renew()
+        with suppress(Error):  # It has led to another page.
+            await near.read("w.breathe()")

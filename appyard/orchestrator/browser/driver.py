@@ -61,6 +61,7 @@ class Driver:
                 yield await self._playwright.chromium.launch(
                     executable_path=self._launcher,
                     args=FLAGS,
+                    downloads_path="/tmp",  # The one folder that its container can write to.
                     env={"APPYARD_SHIM_SOCKET": str(path), "PATH": os.defpath},
                     handle_sigint=False,
                     handle_sigterm=False,

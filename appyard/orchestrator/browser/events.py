@@ -3,7 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Awaitable, Callable
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from typing import TypeVar
 
 import anyio
@@ -11,6 +11,7 @@ from playwright.async_api import (
     BrowserContext,
     ConsoleMessage,
     Dialog,
+    Download,
     Error,
     Page,
     Request,
@@ -22,7 +23,9 @@ from ..records.actions import BaseAction
 from ..records.text import encodable
 from ..records.trace import Events, FailedRequest, PageError
 from .counters import CONSOLE_PREFIX, Counters
+from .downloads import describe
 from .outside import Outside
+from .requests import Pending, message_in, message_of, name_of
 
 T = TypeVar("T")
 
@@ -33,6 +36,8 @@ Locate = Callable[[list[Frame]], Awaitable[str | None]]
 _FRAME = re.compile(r"(http://localhost:\d+/.*?):(\d{1,9}):(\d{1,9})\)?$", re.MULTILINE)
 _PLACE_PREFIX = "__appyard__ error at "
 _CHOOSER_PREFIX = "__appyard__ file chooser:"
+_ASIDE_PREFIX = "__appyard__ aside:"
+_CHOICES_PREFIX = "__appyard__ choices:"
 _FACT_PREFIX = "__appyard__ fact:"
 _STAND_INS = {
     "location": "the location is fixed, at Greenwich",
@@ -46,7 +51,9 @@ _OTHER_ANSWERS = ("5", "1", "50", "1000", "yes", "sample@example.com", "2030-06-
 _MAX_PER_STEP = 50
 _MAX_TEXT = 2000
 _LOGGED = 200
-_ENDLESS = ("eventsource", "websocket", "media")
+_MAX_READ = 5
+"""Of the files that one step downloads."""
+_REDIRECTS = (301, 302, 303, 304, 307, 308)
 
 
 def _note(items: list[T], item: T) -> None:
@@ -81,14 +88,19 @@ class Listener:
         outside.on_blocked = self._note_failure
         self._counters = counters
         self._events = Events()
-        self._pending: set[Request] = set()
+        self.pending = Pending()
+        self._answers: dict[int, Response] = {}
+        """By their place in `failed_requests`."""
+        self._choices: dict[str, str | None] = {}
+        self._downloads: list[Download] = []
+        self._download_due: anyio.Event | None = None
         context.on("page", self._on_page)
         context.on("console", self._on_console)
         context.on("weberror", self._on_error)
         context.on("dialog", self._on_dialog)
         context.on("request", self._on_request)
         context.on("response", self._on_response)
-        context.on("requestfinished", self._on_finished)
+        context.on("requestfinished", lambda request: self.pending.discard(request))
         context.on("requestfailed", self._on_failed)
 
     def begin(self, action: BaseAction) -> None:
@@ -97,25 +109,22 @@ class Listener:
 
     async def take(self) -> Events:
         """The events since the last call, each once."""
+        if self._download_due and not self._downloads:
+            with anyio.move_on_after(2):
+                await self._download_due.wait()
         events, errors = self._events.model_copy(update=self._facts), self._errors
+        answers, downloads, self._download_due = self._answers, self._downloads, None
         self._events, self._errors, self._facts = Events(), [], {}
+        self._answers, self._downloads = {}, []
+        events.unfinished.extend(self.pending.give_up())
         for error, frames in errors:
             location = await self._locate(frames) if frames else None
             _note(events.errors, error.model_copy(update={"location": location}))
+        for place, response in answers.items():
+            said = {"message": self._choices.pop(response.url, None) or await message_of(response)}
+            events.failed_requests[place] = events.failed_requests[place].model_copy(update=said)
+        events.files.extend([await describe(download) for download in downloads])
         return events
-
-    async def requests_end(self, deadline: AbstractContextManager[None]) -> bool:
-        """Waits for the requests under way, and says whether there were any.
-
-        One that outlasts the deadline isn't waited for again.
-        """
-        if not self._pending:
-            return False
-        with deadline:
-            while self._pending:  # noqa: ASYNC110
-                await anyio.sleep(0.005)
-        self._pending.clear()
-        return True
 
     def _on_console(self, message: ConsoleMessage) -> None:
         if message.text.startswith(CONSOLE_PREFIX):
@@ -124,6 +133,11 @@ class Listener:
             self._place = _clip(message.text)
         elif message.text.startswith(_FACT_PREFIX):
             self._on_fact(message.text.removeprefix(_FACT_PREFIX))
+        elif message.text.startswith(_ASIDE_PREFIX):
+            self.pending.set_aside(message.text.removeprefix(_ASIDE_PREFIX))
+        elif message.text.startswith(_CHOICES_PREFIX):
+            url, _, body = _clip(message.text.removeprefix(_CHOICES_PREFIX)).partition(" ")
+            self._choices[url] = message_in(body)
         elif message.text.startswith(_CHOOSER_PREFIX):
             _note(self._events.file_choosers, _clip(message.text.removeprefix(_CHOOSER_PREFIX)))
         elif not message.text.startswith("Failed to load resource"):
@@ -132,10 +146,12 @@ class Listener:
                 _note(self._events.console, _clip(message.text))
 
     def _on_fact(self, name: str) -> None:
-        """From page/facts.js and page/permissions.js."""
+        """From `reportFact` in the page."""
         self._is_generated = name == "generated"
         if name == "module_failed":
             self._facts[name] = True
+        elif name == "download":
+            self._download_due = anyio.Event()
         elif name in _STAND_INS:
             self._on_stand_in(_STAND_INS[name])
 
@@ -172,27 +188,36 @@ class Listener:
     def _on_page(self, page: Page) -> None:
         if len(page.context.pages) == 1:
             page.on("domcontentloaded", lambda _: self._facts.update(loaded=True))
-        page.on("download", lambda d: _note(self._events.downloads, _clip(d.suggested_filename)))
+        page.on("download", self._on_download)
         # Listening keeps the browser's own chooser shut. The page's report of it comes sooner.
         page.on("filechooser", lambda _: None)
 
+    def _on_download(self, download: Download) -> None:
+        _note(self._events.downloads, _clip(download.suggested_filename))
+        self._downloads = [*self._downloads, download][:_MAX_READ]
+        if self._download_due:
+            self._download_due.set()
+
     def _on_request(self, request: Request) -> None:
         self.requests += 1
-        if request.resource_type not in _ENDLESS:
-            self._pending.add(request)
+        self.pending.add(request)
 
     def _on_response(self, response: Response) -> None:
-        self.request_log.append(
-            _clip(f"{response.status} {response.request.method} {response.url}")
-        )
-        if response.status >= 400:
-            self._on_failure(response.request, status=response.status)
-
-    def _on_finished(self, request: Request) -> None:
-        self._pending.discard(request)
+        request, status = response.request, response.status
+        self.request_log.append(_clip(f"{status} {request.method} {response.url}"))
+        if status >= 300 and status not in _REDIRECTS:
+            place = len(self._events.failed_requests)
+            self._on_failure(request, status=status)
+            has_message = request.resource_type in ("fetch", "xhr") or request.method != "GET"
+            if has_message and len(self._events.failed_requests) > place:
+                self._answers[place] = response
+        elif "event-stream" in response.headers.get("content-type", ""):
+            self.pending.discard(request)
+        elif request.method not in ("GET", "HEAD", "OPTIONS") and request in self.pending:
+            _note(self._events.writes, name_of(request))
 
     def _on_failed(self, request: Request) -> None:
-        self._pending.discard(request)
+        self.pending.discard(request)
         if request.failure != "net::ERR_ABORTED":
             self.request_log.append(_clip(f"--- {request.method} {request.url} {request.failure}"))
             self._on_failure(request, error=request.failure)
@@ -200,10 +225,12 @@ class Listener:
     def _on_failure(
         self, request: Request, status: int | None = None, error: str | None = None
     ) -> None:
-        url, kind = request.url, request.resource_type
+        url, kind, method = request.url, request.resource_type, request.method
         blocked = self._outside.has_blocked(url, status, error)
         self._note_failure(
-            FailedRequest(url=url, kind=kind, status=status, error=error, blocked=blocked)
+            FailedRequest(
+                url=url, kind=kind, method=method, status=status, error=error, blocked=blocked
+            )
         )
 
     def _note_failure(self, request: FailedRequest) -> None:

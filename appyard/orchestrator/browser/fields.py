@@ -1,11 +1,18 @@
-"""Setting a form's fields with the mouse and the keyboard."""
+"""Setting a field with the mouse and the keyboard, and reading its value back."""
 
+import math
+import re
+from collections import Counter
 from contextlib import suppress
-from datetime import datetime
+from dataclasses import replace
+from datetime import date, datetime
+from typing import Literal
 
-from playwright.async_api import Page
+from playwright.async_api import Error, Page
 
-from .aiming import NotPerformed, Target
+from ..records.base import Record
+from .aiming import Aimer, NotPerformed, ReadBack, Target
+from .choices import close_pop_up, pick_date
 
 # How each kind of value is written, and the keys that enter it in an en-US browser.
 _TYPED_AS = {
@@ -16,59 +23,159 @@ _TYPED_AS = {
 }
 _PICKED = (*_TYPED_AS, "week", "color")
 _NOT_FILLED = ("click", "region", "canvas", "select", "checkbox", "radio", "file")
-_MAX_NUDGES = 25
+_MAX_NUDGES = 300
+_TAIL = 60
+"""How much of a long text is looked for, as an editor draws only the lines around its cursor."""
 
 
-async def fill(page: Page, target: Target, text: str) -> None:
-    kind = target.control.kind
-    if kind in _NOT_FILLED:
-        raise NotPerformed(f"{target.control.selector} is not a field that takes text")
-    if kind == "range":
-        await _slide(page, target, text)
-    elif kind in _PICKED:
+class _Widget(Record):
+    kind: Literal["plain", "code", "slider", "boxes"]
+    parts: list[str]
+
+
+async def fill(aimer: Aimer, target: Target, text: str) -> ReadBack | None:
+    page, kind, reading = aimer.page, target.control.kind, "w.valueIn(e)"
+    widget = _Widget.model_validate(await target.read("w.widgetOf(e)"))
+    if widget.kind == "slider":
+        return await _slide(aimer, target, text)
+    if kind in _PICKED:
         await _pick(page, target, text)
+    elif widget.kind == "boxes" and len(text) > 1:
+        for box, character in zip(widget.parts, text, strict=False):
+            await _type_into(page, await aimer.aim(box, target.control.frame), character)
+        try:
+            target = await replace(aimer, patience=0).aim(widget.parts[0], target.control.frame)
+        except (Error, NotPerformed):  # The whole code has sent itself.
+            return None
+        reading = "w.codeIn(e)"
+    elif widget.kind == "code":
+        middle = await target.read("w.middleOf(e)")  # Not its gutter.
+        await page.mouse.click(*(target.place((0.5, 0.5)) if target.control.frame else middle))
+        await page.keyboard.press("ControlOrMeta+a")
+        # Typing would set off its indenting and closing of brackets.
+        await (paste(page, text) if text else page.keyboard.press("Delete"))
+    elif (day := _as_date(text)) and kind != "textarea" and await pick_date(aimer, target, day):
+        return await _date_read_back(aimer, target, day)
+    elif kind not in _NOT_FILLED:
+        target = await aimer.aim(target.control.selector, target.control.frame) if day else target
+        await _type_into(page, target, text)
+    elif widget.parts:
+        return await fill(aimer, await aimer.aim(widget.parts[0], target.control.frame), text)
     else:
-        await page.mouse.click(*target.point)
-        if target.control.value or not text:
-            await page.keyboard.press("ControlOrMeta+a")
-        # The last character is a real key press, for apps that listen for keys and not for input.
-        if text[:-1]:
-            await page.keyboard.insert_text(text[:-1])
-        await (page.keyboard.type(text[-1]) if text else page.keyboard.press("Delete"))
+        raise NotPerformed(f"{target.control.selector} is not a field that takes text")
+
+    def complain(now: str | None) -> str | None:
+        is_taken = now is None or holds(now, text)
+        return None if is_taken else f"{target.control.selector} holds {str(now)[:80]!r} instead"
+
+    return await target.read_back(reading, complain)
 
 
-async def select(page: Page, target: Target, value: str) -> None:
-    """`value` is an option's value or its text."""
-    if target.control.kind != "select":
-        raise NotPerformed(f"{target.control.selector} is not a <select>")
-    is_list, options = await target.read(
-        "[e.multiple || e.size > 1, [...e.options].filter(o => !o.matches(':disabled, [hidden]'))"
-        ".map(o => [o.value, o.label])]"
+def holds(value: str, typed: str) -> bool:
+    """A field may change case and add punctuation, as a mask for phone numbers does."""
+    have, wanted = (re.sub(r"[\W_]", "", text.casefold()) for text in (value, typed))
+    with suppress(ValueError):
+        return float(value) == float(typed) or value == typed
+    if not wanted:
+        return typed.strip() in value if typed.strip() else not have.strip("0")
+    if len(wanted) > _TAIL:
+        return have.endswith(wanted[-_TAIL:])
+    if not wanted.isdecimal():
+        return have == wanted
+    # A number may also get a unit, a country's code, or zeros.
+    return bool(re.fullmatch(rf"(\D{{0,3}}|0+|\d{{1,3}}(?=\d{{7}})){wanted}(00)?\D{{0,3}}", have))
+
+
+async def paste(page: Page, text: str | None) -> None:
+    if text is not None:
+        await page.evaluate("text => __appyard__.widgets.copy(text)", text)
+    await page.keyboard.press("ControlOrMeta+v")
+
+
+async def check(page: Page, target: Target, wanted: bool) -> ReadBack | None:
+    state = await target.read("w.isChecked(e)")
+    if (target.control.is_selected if state is None else state) == wanted:
+        return None
+    await page.mouse.click(*target.point)
+    complaint = f"{target.control.selector} is still {'off' if wanted else 'on'} after a click"
+    return await target.read_back(
+        "w.isChecked(e)", lambda now: complaint if now is (not wanted) else None
     )
-    matches = [i for column in (0, 1) for i, names in enumerate(options) if names[column] == value]
-    if not matches:
-        raise NotPerformed(f"{target.control.selector} has no option {value!r}")
-    await (target.read("e.focus()") if is_list else page.mouse.click(*target.point))
-    for key in ["Home", *["ArrowDown"] * matches[0], *([] if is_list else ["Enter"])]:
-        await page.keyboard.press(key)
 
 
-async def _slide(page: Page, target: Target, text: str) -> None:
-    """Clicks the track near the value, and corrects with the arrow keys."""
-    low, high, step = await target.read("[+(e.min || 0), +(e.max || 100), +e.step || 1]")
+async def _type_into(page: Page, target: Target, text: str) -> None:
+    await page.mouse.click(*target.point)
+    if target.control.value or not text:
+        await page.keyboard.press("ControlOrMeta+a")
+    # The last character is a real key press, for apps that listen for keys and not for input.
+    if text[:-1]:
+        await page.keyboard.insert_text(text[:-1])
+    await (page.keyboard.type(text[-1]) if text else page.keyboard.press("Delete"))
+
+
+def _as_date(text: str) -> date | None:
+    with suppress(ValueError):
+        return date.fromisoformat(text) if len(text) == len("2031-02-03") else None
+    return None
+
+
+async def _date_read_back(aimer: Aimer, target: Target, day: date) -> ReadBack:
+    """Every format shows the day's number, and the month's number or name."""
+
+    async def read_back() -> str | None:
+        if (now := await target.read("w.triggerText()")) is None:
+            return None
+        numbers = Counter(map(int, re.findall(r"\d{1,4}", now)))
+        wanted = Counter([day.day, *([] if f"{day:%b}" in now else [day.month])])
+        has_year = day.year in numbers or all(number < 1900 for number in numbers)
+        is_taken = wanted <= numbers and has_year
+        return None if is_taken else f"{target.control.selector} shows {now[:80]!r} instead"
+
+    with suppress(Error):  # The day has led to another page.
+        await close_pop_up(aimer, target)
+    return read_back
+
+
+async def _slide(aimer: Aimer, target: Target, text: str) -> ReadBack | None:
+    """With the arrow keys. The browser's own slider is first clicked near the value."""
+
+    page = aimer.page
+
+    async def value() -> float:
+        aimer.renew()
+        return float(await target.read("w.valueIn(e)") or "nan")
+
+    low, high = await target.read("w.focusSlider(e)")
     try:
         wanted = min(max(float(text), low), high)
         across = (wanted - low) / (high - low)
     except (ValueError, ZeroDivisionError):
         raise NotPerformed(f"the slider can't be set to {text!r}") from None
-    thumb = min(8 / target.box.width, 0.2)
-    await page.mouse.click(*target.place((thumb + across * (1 - 2 * thumb), 0.5)))
-    nudges = round((wanted - await target.read("e.valueAsNumber")) / step)
+    if target.control.kind == "range":
+        thumb = min(8 / target.box.width, 0.2)
+        await page.mouse.click(*target.place((thumb + across * (1 - 2 * thumb), 0.5)))
     if across in (0, 1):
         await page.keyboard.press("End" if across else "Home")
-        return
-    for _ in range(min(abs(nudges), _MAX_NUDGES)):
-        await page.keyboard.press("ArrowUp" if nudges > 0 else "ArrowDown")
+    now, stride = await value(), 0.0
+    for up, down in (("PageUp", "PageDown"), ("ArrowUp", "ArrowDown")):
+        is_coarse, stride = up == "PageUp", 0.0
+        for _ in range(_MAX_NUDGES):
+            gap = abs(wanted - now)
+            if not gap > max(stride / 2, (high - low) / 10 if is_coarse else 1e-9):
+                break
+            await page.keyboard.press(up if wanted > now else down)
+            if (moved := await value()) == now:
+                await target.read("w.breathe()")
+                moved = await value()
+            if not (stride := abs(moved - now)):
+                break
+            now = moved
+
+    def complain(held: str | None) -> str | None:
+        is_taken = held is None or math.isclose(float(held), float(text), abs_tol=stride / 2 + 1e-9)
+        return None if is_taken else f"{target.control.selector} is at {held} instead"
+
+    return await target.read_back("w.valueIn(e)", complain)
 
 
 async def _pick(page: Page, target: Target, text: str) -> None:

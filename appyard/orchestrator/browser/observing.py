@@ -1,32 +1,49 @@
 """Reading a page and its frames, and passing time in them."""
 
+import itertools
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Literal
 
 import anyio
 from playwright.async_api import Error, Frame, Page
 from pydantic import ValidationError
 
 from ..records.base import Record, explain
-from ..records.view import Control, Handler, View
+from ..records.trace import LateTexts
+from ..records.view import Box, Control, Handler, View
 from .counters import Counters
 
 _MAX_FRAMES = 20
+_SERIALS = itertools.count(1)
 
 
 class Unreadable(Exception):
     """Our script in the page threw, or gave something that isn't an observation."""
 
 
-class _Snapshot(Record):
+class Snapshot(Record):
+    awaited: Literal["page", "request"] | None = None
+    """What the page is still waiting for, in which case it says nothing else."""
+    is_fetching: bool = False
     dom: str = ""
     controls: list[Control] = []
     handlers: list[Handler] = []
     is_blank: bool = False
-    has_canvas: bool = False
+    canvases: list[Box] = []
+    aimed: Box | None = None
+    pointed: tuple[Box, ...] = ()
+    above: int = 0
+    has_scrolled: bool = False
+    has_restyled: bool = False
     below: int = 0
     width: int = 0
+    height: int = 0
     has_changed: bool = True
+    passing: list[str] = []
+    showed_loading: bool = False
+    validation: str | None = None
+    late: list[LateTexts] = []
     counts: str = "[]"
     time: float | None = None
     next_ref: int = 0
@@ -37,22 +54,47 @@ class Observer:
     """Keeps one clock and one series of references across all the documents of a visit."""
 
     def __init__(self, counters: Counters) -> None:
-        self.has_changed = True
-        """Whether the last page changed after the last aim at an element in it."""
-        self.cuts: list[int] = []
-        """Where each advance of the clock was cut short in this step, or -1."""
-        self.given_cuts: Sequence[int] = ()
+        self.serial = 0
+        self.last = Snapshot()
+        self.looks: list[Snapshot] = []
+        """Those of the first window in this step."""
+        self.late: list[LateTexts] = []
+        self._given_cuts: Sequence[int] = ()
         self._counters = counters
         self._time = 0.0
         self._next_ref = 1
 
-    async def observe(self, page: Page, ms: int, *, is_popup: bool) -> View:
-        """Lets `ms` pass first. Raises Playwright's `Error` if the page navigates meanwhile."""
-        began = self._time
-        top = await self._snapshot(page.main_frame, ms, began, self.given_cuts[len(self.cuts) :])
-        self.cuts += top.cuts
+    def begin(self, cuts: Sequence[int]) -> None:
+        self.serial, self.looks, self._given_cuts = next(_SERIALS), [], cuts
+
+    @property
+    def cuts(self) -> list[int]:
+        """Where each advance of the clock was cut short in this step, or -1."""
+        return [cut for look in self.looks for cut in look.cuts]
+
+    def transients(self) -> dict[str, object]:
+        """The events of this step that only the page knows of."""
+        looks = self.looks
+        return {
+            "passing": [*dict.fromkeys(text for look in looks for text in look.passing)],
+            "showed_loading": any(look.showed_loading for look in looks),
+            "validation": next((look.validation for look in looks if look.validation), None),
+        }
+
+    async def observe(
+        self, page: Page, ms: int, patience_ms: int, *, is_popup: bool
+    ) -> View | None:
+        """Lets `ms` pass first. None if the page is still answering after `patience_ms`.
+
+        Raises Playwright's `Error` if the page navigates meanwhile.
+        """
+        began, cuts = self._time, self._given_cuts[len(self.cuts) :]
+        self.last = top = await self._snapshot(page.main_frame, ms, began, cuts, patience_ms)
+        if top.awaited:
+            return None
+        self.looks.append(top)
+        self.late += [late for late in top.late if late.step != self.serial]
         self._time = max(began, top.time or 0)
-        self.has_changed = top.has_changed
         doms, controls, handlers = [top.dom], top.controls, top.handlers
         for frame in page.frames[1:_MAX_FRAMES]:
             # A frame that is loading lazily has no document to answer from.
@@ -69,9 +111,14 @@ class Observer:
             handlers=tuple(handlers),
             is_popup=is_popup,
             is_blank=top.is_blank,
-            has_canvas=top.has_canvas,
+            has_canvas=bool(top.canvases),
+            canvases=tuple(top.canvases),
+            pointed=top.pointed,
+            above=top.above,
+            has_scrolled=any(look.has_scrolled for look in self.looks),
             below=top.below,
             width=top.width,
+            height=top.height,
         )
 
     async def collect_counts(self, page: Page) -> None:
@@ -80,18 +127,25 @@ class Observer:
                 self._counters.add(str(await frame.evaluate("__appyard__.counts()")))
 
     async def _snapshot(
-        self, frame: Frame, ms: int, time: float, cuts: Sequence[int] = ()
-    ) -> _Snapshot:
+        self, frame: Frame, ms: int, time: float, cuts: Sequence[int] = (), patience: int = 0
+    ) -> Snapshot:
         answer = await frame.evaluate(
             "request => globalThis.__appyard__?.observe(request).catch((e) => ({error: `${e}`}))",
-            {"ms": ms, "time": time, "ref": self._next_ref, "given": list(cuts)},
+            {
+                "ms": ms,
+                "time": time,
+                "ref": self._next_ref,
+                "given": list(cuts),
+                "step": self.serial,
+                "patience": patience,
+            },
         )
         if answer is None:  # Chromium's own pages, such as its image viewer, lack our script.
-            return _Snapshot()
+            return Snapshot()
         if isinstance(answer, dict):
             raise Unreadable(str(answer.get("error"))[:300])
         try:
-            snapshot = _Snapshot.model_validate_json(answer)
+            snapshot = Snapshot.model_validate_json(answer)
         except ValidationError as error:
             raise Unreadable(explain(error)[:300]) from None
         self._counters.add(snapshot.counts)

@@ -41,6 +41,7 @@ class Outside:
         patterns = (re.escape(host).replace(re.escape("*"), "[^/]+") for host in inside.hosts)
         self._is_outside = _NOT_LOCAL + "".join(f"(?!{pattern}/)" for pattern in patterns)
         self._answering = 0
+        self._answering_since = self._answering_for = 0.0
         self._paused: dict[anyio.CancelScope, float] = {}
         self._deadlines: list[anyio.CancelScope] = []
         self._failure: Exception | None = None
@@ -72,18 +73,35 @@ class Outside:
             raise HarnessFault("assets", repr(self._failure)) from self._failure
 
     @contextmanager
-    def deadline(self, seconds: float) -> Iterator[None]:
-        """A deadline on the app's own time: it stands still while the page waits for us."""
+    def deadline(self, seconds: float) -> Iterator[Callable[[], None]]:
+        """On the app's own time, which stands still while the page waits for us.
+
+        Yields a function that starts it again.
+        """
+
+        def renew() -> None:
+            self._paused.pop(scope, None)
+            scope.deadline = anyio.current_time() + seconds
+            self._count_answering(0)
+
         with anyio.move_on_after(seconds) as scope:
             self._deadlines.append(scope)
             self._count_answering(0)
             try:
-                yield
+                yield renew
             finally:
                 self._deadlines.remove(scope)
                 self._paused.pop(scope, None)
 
+    def app_time(self) -> float:
+        """In seconds, on a clock that stands still while the page waits for us."""
+        now = self._answering_since if self._answering else anyio.current_time()
+        return now - self._answering_for
+
     def _count_answering(self, change: int) -> None:
+        now = anyio.current_time()
+        self._answering_for += now - self._answering_since if self._answering else 0
+        self._answering_since = now
         self._answering += change
         for scope in self._deadlines:
             if self._answering and scope not in self._paused:

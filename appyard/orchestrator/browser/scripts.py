@@ -10,8 +10,9 @@ from ..records.result import Conditions
 from .counters import runtime_script
 
 _PARTS = (
-    *("natives", "handover", "chance", "clock", "animations", "listeners"),
-    *("reach", "controls", "markup", "settle", "main"),
+    *("natives", "handover", "chance", "causes", "clock", "animations", "listeners", "reach"),
+    *("controls", "names", "markup", "loading", "waiting", "settle", "widgets", "calendar"),
+    *("whole", "main"),
 )
 
 
@@ -22,7 +23,8 @@ def read_script(name: str) -> str:
 
 def init_script(coverage_map: CoverageMap | None, conditions: Conditions) -> str:
     start = conditions.clock_start
-    options = {"seed": str(conditions.seed), "time": start and round(start.timestamp() * 1000)}
+    time = start and round(start.timestamp() * 1000)
+    options = {"seed": str(conditions.seed), "time": time, "waits": conditions.waits_for_answers}
     parts = [*_PARTS, "facts", *(["permissions"] if conditions.grants_permissions else [])]
     body = "\n".join(map(read_script, parts))
     # The counters' runtime comes first, as it needs real randomness.

@@ -18,6 +18,7 @@ from playwright.async_api import (
     Page,
     ViewportSize,
 )
+from playwright.async_api import StorageState as StorageState
 
 from ..records.actions import Action, FillForm, Goto, Navigate, Press, Wait
 from ..records.coverage import CoverageMap
@@ -25,30 +26,28 @@ from ..records.faults import HarnessFault
 from ..records.result import Conditions
 from ..records.settings import BrowserSettings
 from ..records.trace import Events, Observation, Outcome
-from ..records.view import Control, View
-from .acting import act
-from .aiming import NotPerformed
+from ..records.view import View
+from .acting import Acted, act
+from .aiming import Aimer, NotPerformed
 from .counters import Counters
 from .events import Listener, Locate
-from .observing import Observer, Unreadable
+from .looking import STEP_MS, Looker
+from .observing import Observer
 from .outside import Answer, Inside, Outside
 from .scripts import init_script
 
 WINDOW: ViewportSize = {"width": 1280, "height": 800}
-STEP_MS = 500
-"""How far a step moves our clock: enough for a debounce, and too little to miss a toast."""
 
 _CLIPBOARD = ("clipboard-read", "clipboard-write")
 _PERMISSIONS = ("geolocation", "notifications", "camera", "microphone", "screen-wake-lock")
 _GREENWICH: Geolocation = {"latitude": 51.4779, "longitude": -0.0015, "accuracy": 20}
+_JPEG = {"format": "jpeg", "quality": 70}
 _MAX_PAGES = 8
-_UNREADABLE_LOOKS = 25
 _INTERRUPTIONS = 3
 _DRAWING_ALLOWANCE = 4
 """A canvas is drawn in software here, so its page gets this many times as long for a step."""
 _MAX_WORKER_WAIT_MS = 2000
 _MAX_REAL_WAIT_MS = 60_000
-_REQUEST_WAIT = 3
 
 
 @dataclass(frozen=True)
@@ -82,13 +81,28 @@ class Session:
         )
         self._devtools: dict[Page, CDPSession] = {}
         self._has_canvas = False
-        self._crashed: set[Page] = set()
+        self._looker = Looker(
+            context,
+            self._observer,
+            self.listener.pending,
+            self._outside,
+            self.check_browser,
+            lambda: self.url,
+            self._real_time,
+        )
         context.on("page", self._on_page)
 
     @classmethod
-    async def open(cls, browser: Browser, site: Site, settings: BrowserSettings) -> Self:
+    async def open(
+        cls,
+        browser: Browser,
+        site: Site,
+        settings: BrowserSettings,
+        storage: StorageState | None = None,
+    ) -> Self:
         """A fresh context with a blank page. It ends with the browser."""
         context = await browser.new_context(
+            storage_state=storage,
             viewport=WINDOW,
             locale="en-US",
             timezone_id="UTC",
@@ -115,6 +129,25 @@ class Session:
         """In the same browser, and sharing nothing with this one."""
         assert self._context.browser
         return await self.open(self._context.browser, site, self._settings)
+
+    async def copy(self, storage: StorageState | None) -> Self | None:
+        """A new visit that starts with `storage`. None if the browser won't take that."""
+        assert self._context.browser
+        with anyio.move_on_after(self._settings.load_timeout), suppress(Error):
+            return await self.open(self._context.browser, self.site, self._settings, storage)
+        return None
+
+    async def storage(self) -> StorageState | None:
+        """Its cookies and its local storage, which is what keeps a user signed in."""
+        with anyio.move_on_after(5), suppress(Error):
+            return await self._context.storage_state()
+        return None
+
+    async def rest(self) -> None:
+        """Closes its pages, which would otherwise keep using the cores."""
+        with anyio.move_on_after(5), suppress(Error):
+            for page in self._context.pages:
+                await page.close()
 
     async def close(self) -> None:
         with anyio.move_on_after(5), suppress(Error):
@@ -146,44 +179,64 @@ class Session:
         `cuts` are those of a recorded step, to pass time as it did. `is_done` says that a person
         has done the action already, so it only looks.
         """
-        self._observer.cuts, self._observer.given_cuts = [], cuts
+        self._observer.begin(cuts)
         self.listener.begin(action)
         before = self.listener.requests, len(self._context.pages)
         is_load = isinstance(action, Navigate | Goto)
         allowed = self._settings.load_timeout if is_load else self._settings.step_timeout
         outcome: Outcome = "done"
-        detail = view = target = None
+        detail = view = acted = None
         if isinstance(action, Wait):
             detail = await self._wait(action.ms)
         allowed += action.hold_ms / 1000 if isinstance(action, Press) else 0
         allowed *= _DRAWING_ALLOWANCE if self._has_canvas and not is_load else 1
         allowed *= len(action.fields) if isinstance(action, FillForm) else 1
-        with self._outside.deadline(allowed + (0 if is_load else patience)):
+        with self._outside.deadline(allowed + (0 if is_load else patience)) as renew:
             try:
-                target = None if is_done else await self._do(action, patience)
+                acted = Acted() if is_done else await self._do(action, patience, renew)
             except (NotPerformed, Error, ValueError) as error:
-                outcome, detail = "not_performed", str(error).splitlines()[0]
-            ms = action.ms if isinstance(action, Wait) else STEP_MS
-            view = await self._look(0 if is_done else ms)
+                acted, outcome, detail = Acted(), "not_performed", str(error).splitlines()[0]
+        if acted:
+            ms = 0 if is_done else action.ms if isinstance(action, Wait) else STEP_MS
+            view = await self._looker.look(ms, allowed, self._settings.step_timeout)
         self._outside.check()
         self._has_canvas = view.has_canvas if view else self._has_canvas
-        if self._crashed:
+        if self._looker.crashed:
             outcome, detail = "crashed", "the page crashed, most likely out of memory"
         elif view is None:
             outcome = "hung"
             detail = f"the page did not respond for {allowed:g} s, as in an endless loop"
             view = await self._interrupt()
-        events = await self.listener.take()
+        target = acted and acted.target
+        if (
+            acted
+            and outcome == "done"
+            and self.site.conditions.waits_for_answers
+            and (refusal := await acted.refusal())
+        ):
+            outcome, (target, detail) = "not_performed", refusal
+        events, observer = await self.listener.take(), self._observer
         is_quiet = before == (self.listener.requests, len(self._context.pages))
-        is_quiet = is_quiet and events == Events() and not self._observer.has_changed
+        is_quiet = is_quiet and events == Events() and not observer.last.has_changed
+        late, observer.late = observer.late, []
+        box_now = (
+            observer.last.aimed
+            if acted and acted.target and not acted.target.control.frame
+            else None
+        )
         return Observation(
+            serial=observer.serial,
+            late=late,
             outcome=outcome,
             detail=detail,
-            target=target,
-            responded=not (target and is_quiet and not target.frame),
+            target=target and target.control,
+            box=box_now or (target and target.box),
+            has_restyled=bool(box_now and observer.last.has_restyled),
+            is_box_gone=bool(target and not box_now and not target.control.frame),
+            responded=not (target and is_quiet and not target.control.frame),
             view=view,
-            cuts=self._observer.cuts,
-            events=events,
+            cuts=observer.cuts,
+            events=events.model_copy(update=observer.transients()),
             counts=self._counters.take(),
         )
 
@@ -198,9 +251,7 @@ class Session:
 
     async def glance(self) -> View | None:
         """The page as it is, between steps."""
-        with self._outside.deadline(self._settings.step_timeout):
-            return await self._look(0)
-        return None
+        return await self._looker.look(0, self._settings.step_timeout)
 
     async def let_pass(self, ms: int) -> None:
         """Moves our clock between steps."""
@@ -227,18 +278,18 @@ class Session:
         """A JPEG of the viewport, or None if the page won't draw."""
         with anyio.move_on_after(self._settings.step_timeout), suppress(Error, IndexError):
             devtools = await self.devtools()
-            shot = await devtools.send("Page.captureScreenshot", {"format": "jpeg", "quality": 70})
+            shot = await devtools.send("Page.captureScreenshot", _JPEG)
             return base64.b64decode(shot["data"])
         return None
 
-    async def _do(self, action: Action, patience: float) -> Control | None:
+    async def _do(self, action: Action, patience: float, renew: Callable[[], None]) -> Acted:
         # Only a session that was attached beforehand can break into an endless loop.
         devtools = await self.devtools()
         if isinstance(action, Goto):
             await self.page.goto(urljoin(self.site.url, action.url), wait_until="commit", timeout=0)
-            return None
+            return Acted()
         if not isinstance(action, Navigate):
-            return await act(self.page, action, patience, real_time=self._real_time)
+            return await act(Aimer(self.page, patience, renew), action, real_time=self._real_time)
         if action.action == "open":
             response = await self.page.goto(self.url, wait_until="commit", timeout=0)
             self.status = response.status if response else self.status
@@ -255,34 +306,7 @@ class Session:
             await self.page.close()
         else:
             raise NotPerformed("no popup is open")
-        return None
-
-    async def _look(self, ms: int) -> View | None:
-        """Looks again while the page is navigating or waiting for requests."""
-        rounds = unreadable = 0
-        # Answers come before time passes, so that their order doesn't depend on the machine.
-        await self.listener.requests_end(self._outside.deadline(_REQUEST_WAIT))
-        while not self._crashed:
-            self.check_browser()
-            if not self._context.pages:
-                await (await self._context.new_page()).goto(self.url, timeout=0)
-            page = self.page
-            try:
-                view = await self._observer.observe(page, ms, is_popup=len(self._context.pages) > 1)
-            except (Error, Unreadable) as error:
-                # A document that is being replaced can trip our script for a moment.
-                if (unreadable := unreadable + isinstance(error, Unreadable)) > _UNREADABLE_LOOKS:
-                    raise HarnessFault("observe", f"the page can't be read: {error}") from None
-                await anyio.sleep(0.02)
-                continue
-            rounds, ms = rounds + 1, STEP_MS
-            deadline = self._outside.deadline(_REQUEST_WAIT)
-            was_loading = rounds <= 3 and await self.listener.requests_end(deadline)
-            if not was_loading and page in self._context.pages[-1:]:
-                for other in self._context.pages[:-1]:
-                    await self._observer.collect_counts(other)
-                return view
-        return None
+        return Acted()
 
     async def _interrupt(self) -> View | None:
         """Stops the script that is running, which keeps its counts and often saves the page."""
@@ -291,7 +315,7 @@ class Session:
                 for devtools in list(self._devtools.values()):
                     with suppress(Error):
                         await devtools.send("Runtime.terminateExecution")
-                return await self._look(0)
+                return await self._looker.look(0, self._settings.step_timeout)
         self.check_browser()
         return None
 
@@ -306,7 +330,7 @@ class Session:
         return self._devtools[page]
 
     async def _on_page(self, page: Page) -> None:
-        page.on("crash", lambda crashed: self._crashed.add(crashed))
+        page.on("crash", lambda crashed: self._looker.crashed.add(crashed))
         if len(self._context.pages) > _MAX_PAGES:
             self.has_too_many_pages = True
             with suppress(Error):

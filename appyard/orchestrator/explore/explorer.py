@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from ..records.actions import Action
 from ..records.result import Exploration
-from ..records.trace import Observation
+from ..records.trace import Observation, Step
 from ..records.view import View
 
 
@@ -22,6 +22,7 @@ class Turn:
     is_progress: bool
     """It ran a new statement or, where there is no coverage, it reached a new state."""
     is_real_time: bool
+    recorded: Step
 
 
 class Explorer(ABC):

@@ -2,7 +2,8 @@
 
 import json
 
-from ..states.outline import difference
+from ..records.trace import Redrawn
+from ..states.changes import REDRAWN, difference
 from .explorer import Turn
 
 
@@ -13,7 +14,7 @@ def quoted(value: object) -> str:
 def fit(lines: list[str], characters: int) -> str:
     """Where not all lines fit, the controls come first."""
     kept, left = set(), characters
-    for index in sorted(range(len(lines)), key=lambda i: "[e" not in lines[i][:40]):
+    for index in sorted(range(len(lines)), key=lambda i: "[e" not in lines[i]):
         if (left := left - len(lines[index]) - 1) < 0:
             break
         kept.add(index)
@@ -21,12 +22,17 @@ def fit(lines: list[str], characters: int) -> str:
     return "\n".join([*(lines[index] for index in sorted(kept)), *more])
 
 
-def changes(before: list[str], after: list[str], characters: int) -> str:
+def changes(
+    before: list[str], after: list[str], characters: int, redrawn: Redrawn | None = None
+) -> str:
     """The difference between two outlines, or the second if that is shorter."""
     lines = difference(before, after)
     if len(lines) > len(after):
         return f"The whole page:\n{fit(after, characters)}"
-    return fit(lines, characters) or "Nothing on the page changed."
+    return (
+        fit(lines, characters)
+        or (REDRAWN[redrawn] if redrawn else "no visible change").capitalize() + "."
+    )
 
 
 def report(turn: Turn, page: str, ending: str) -> str:
@@ -41,7 +47,13 @@ def report(turn: Turn, page: str, ending: str) -> str:
         "Detail": [seen.detail] if seen.detail else [],
         "Error": [error.message for error in events.errors],
         "Dialog": events.dialogs,
-        "Download": events.downloads,
+        "The browser refused the form": [events.validation] if events.validation else [],
+        "Shown for a moment": turn.recorded.passing,
+        "Failed request": [
+            r.in_words for r in events.failed_requests if r.message and not r.is_blocked
+        ],
+        "Download": [file.in_words for file in events.files],
+        "Mail": [f"To: {mail.to}\n{mail.text}" for mail in events.mail],
         "A file chooser opened; use `upload`. It accepts": events.file_choosers,
     }
     lines += [

@@ -2,23 +2,31 @@
 
 import time
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
-from PIL.Image import Image
+import anyio
 
 from ..browser.session import Session
 from ..browser.users import Users
 from ..code import Code
+from ..concurrency import task_group
 from ..records.actions import Action
 from ..records.coverage import Coverage
 from ..records.run_folder import AppFolder
-from ..records.trace import CanvasFrame, Gain, Observation, State, Step
+from ..records.trace import CanvasFrame, Gain, Late, Observation, State, Step
 from ..records.view import View
+from ..states.changes import difference, part_of, without_references
 from ..states.graph import abstract, to_dot
 from ..states.identity import state_key
-from ..states.pictures import look_different, thumbnail
+from ..states.outline import outline
+from .album import Album
 from .explorer import Turn
 
-_MAX_CANVAS_SHOTS = 30
+_MAX_CHANGES = 300
+_MAX_PASSING = 5
+_NO_DIALOG = {"dialog": "accept", "dialog_text": None}
 
 
 class Recorder:
@@ -30,8 +38,10 @@ class Recorder:
         self._folder = folder
         self._users = users
         self._counts: Counter[int] = Counter()
-        self._pictures: dict[str, list[Image]] = {}
-        self._canvas_shots = 0
+        self._album = Album(folder)
+        self._dom, self._outline = "", list[str]()
+        self._steps: dict[int, int] = {}
+        """By their observations' serials."""
         self._since = time.monotonic()
 
     @property
@@ -40,35 +50,104 @@ class Recorder:
 
     async def record(self, action: Action, seen: Observation) -> Turn | None:
         """None if the page is past answering."""
-        known_states = len(self.states)
+        number, known_states, view = len(self.trace), len(self.states), seen.view
         ran_new_statement = self.code is not None and self.code.has_new_statement(seen.counts)
-        gained = self._count(seen.counts)
-        state = await self._state_of(seen.view, ran_new_statement) if seen.view else None
+        self._steps[seen.serial], gained = number, self._count(seen.counts)
+        evidence = await self._look_at(view, seen) if view else {"state": None}
+        is_on_canvas = seen.target is not None and seen.target.kind == "canvas"
         since, self._since = self._since, time.monotonic()
         step = Step(
-            step=len(self.trace),
-            action=action,
+            step=number,
+            action=action if seen.events.dialogs else action.model_copy(update=_NO_DIALOG),
             outcome=seen.outcome,
             detail=seen.detail,
             target=seen.target,
-            responded=seen.responded,
-            url=seen.view.url if seen.view else "",
-            state=state.id if state else None,
-            is_blank=bool(seen.view and seen.view.is_blank),
+            responded=seen.responded or (is_on_canvas and evidence.get("redrawn") == "canvas"),
+            box=seen.box,
+            is_box_gone=seen.is_box_gone,
+            url=view.url if view else "",
             counts=seen.counts,
             cuts=seen.cuts,
             gained=gained,
             coverage=self.coverage,
             seconds=round(self._since - since, 3),
-            **dict(seen.events),
+            **dict(seen.events) | evidence,
         )
         self.trace.append(step)
         self._folder.append_step(step)
-        if not (seen.view and state):
+        if not (view and step.state):
             return None
         is_progress = ran_new_statement if self.code else len(self.states) > known_states
         is_real_time = self._session.site.conditions.clock_start is None
-        return Turn(step.step, seen, seen.view, state.id, is_progress, is_real_time)
+        return Turn(number, seen, view, step.state, is_progress, is_real_time, step)
+
+    async def _look_at(self, view: View, seen: Observation) -> dict[str, Any]:
+        """The fields of a step that its page gives. The browser takes its picture meanwhile."""
+        shots: list[bytes | None] = []
+
+        async def shoot() -> None:
+            shots.append(await self._session.screenshot())
+
+        async with task_group() as tasks:
+            tasks.start_soon(shoot)
+            key, texts = await anyio.to_thread.run_sync(self._read, view, seen)
+        [shot], number = shots, len(self.trace)
+        is_new, path, redrawn = key not in self.states, None, None
+        name = f"s{len(self.states)}" if is_new else self.states[key].id
+        if shot:
+            path = self._album.keep(
+                shot, name if is_new else f"{name}-{number}", even_if_known=is_new
+            )
+            redrawn = self._album.redrawn(
+                shot,
+                seen,
+                has_changes=bool(texts["changes"]),
+                has_new_markup=bool(self.trace) and self.trace[-1].state != name,
+            )
+        if is_new:
+            dom = self._folder.write(f"dom/{name}.txt", view.dom.encode())
+            self.states[key] = State(
+                id=name, key=key, url=view.url, first_step=number, dom=dom, screenshot=path
+            )
+        elif redrawn == "canvas" and path:
+            self.states[key].frames.append(CanvasFrame(step=number, screenshot=path))
+        return texts | {
+            "state": name,
+            "screenshot": path,
+            "redrawn": redrawn,
+            "window": (view.width, view.height),
+            "is_blank": view.is_blank,
+        }
+
+    def _read(self, view: View, seen: Observation) -> tuple[str, dict[str, Any]]:
+        """The state's key, and how the text has changed."""
+        before = self._outline
+        if view.dom != self._dom:
+            self._dom, self._outline = view.dom, without_references(outline(view.dom))
+        changes = difference(before, self._outline)[:_MAX_CHANGES] if self.trace else []
+        own, late = changes, []
+        for texts in seen.late:
+            if lines := part_of(own, texts):
+                late.append(Late(step=self._steps.get(texts.step or 0), changes=lines))
+                own = [line for line in own if line not in lines]
+        words = " ".join(before).casefold()
+        passing = [
+            text
+            for text in seen.events.passing
+            if not all(word in words for word in text.casefold().split())
+        ]
+        return state_key(view), {
+            "changes": changes,
+            "late": late,
+            "passing": passing[:_MAX_PASSING],
+        }
+
+    @contextmanager
+    def between_steps(self) -> Iterator[None]:
+        """For other work, whose time is no step's."""
+        began = time.monotonic()
+        yield
+        self._since += time.monotonic() - began
 
     async def counts_now(self) -> Counter[int]:
         """With what has run since the last step, which the next one will record."""
@@ -87,35 +166,6 @@ class Recorder:
         self.code.ran.update(counts)
         earlier = {name: tally.covered for name, tally in before or ()}
         return Gain(**{name: now.covered - earlier.get(name, 0) for name, now in self.coverage})
-
-    async def _state_of(self, view: View, ran_new_code: bool) -> State:
-        key = state_key(view)
-        if key not in self.states:
-            name = f"s{len(self.states)}"
-            shot = await self._session.screenshot()
-            self._pictures[key] = [thumbnail(shot)] if shot and view.has_canvas else []
-            self.states[key] = State(
-                id=name,
-                key=key,
-                url=view.url,
-                first_step=len(self.trace),
-                dom=self._folder.write(f"dom/{name}.txt", view.dom.encode()),
-                screenshot=self._folder.write(f"screenshots/{name}.jpg", shot) if shot else None,
-            )
-        # A canvas changes with no change in the markup. Look early, and when new code has run.
-        elif view.has_canvas and (ran_new_code or self._canvas_shots < _MAX_CANVAS_SHOTS / 3):
-            await self._keep_if_different(self.states[key])
-        return self.states[key]
-
-    async def _keep_if_different(self, state: State) -> None:
-        self._canvas_shots += 1
-        if self._canvas_shots > _MAX_CANVAS_SHOTS or not (shot := await self._session.screenshot()):
-            return
-        picture, earlier = thumbnail(shot), self._pictures[state.key]
-        if all(look_different(picture, other) for other in earlier):
-            earlier.append(picture)
-            name = self._folder.write(f"screenshots/{state.id}-{len(self.trace)}.jpg", shot)
-            state.frames.append(CanvasFrame(step=len(self.trace), screenshot=name))
 
     def finish(self) -> None:
         graph = abstract(self.trace, list(self.states.values()))

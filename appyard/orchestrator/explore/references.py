@@ -18,6 +18,7 @@ _FIELDS = {
     "fill_form": ("fields",),
     "press": ("key", "ref", "hold_ms"),
     "type": ("text",),
+    "paste": ("text", "ref"),
     "scroll": ("dy", "ref"),
     "drag": ("ref", "to"),
     "stroke": ("ref", "points"),
@@ -32,7 +33,8 @@ _SPOT = {"type": "array", "items": {"type": "number"}, "description": "[across, 
 ACT_DESCRIPTION = (
     "Do one thing. Each action's arguments: "
     + "; ".join(f"{name}({', '.join(fields)})" for name, fields in _FIELDS.items())
-    + ". `fill` also sets sliders, dates and colours. `open` goes to the first page."
+    + ". `fill` also sets sliders, dates, colours, code boxes and editors, and `select` works any "
+    "drop-down list. `open` loads the first page again."
 )
 ACT_SCHEMA: dict[str, Any] = {
     "type": "object",
@@ -90,9 +92,9 @@ def _field(field: object, view: View | None) -> dict[str, Any]:
         raise InputError("each of `fields` needs a `ref` and a `text`")
     control, text = control_at(field.get("ref"), view), str(field.get("text", ""))
     place = {"selector": control.selector, "frame": control.frame}
-    if control.kind in ("checkbox", "radio"):
+    if {control.kind, control.role} & {"checkbox", "radio", "switch"}:
         return {"action": "check", "checked": text.lower() not in ("false", "no", "off"), **place}
-    if control.kind == "select":
+    if control.kind == "select" or (control.kind, control.role) == ("click", "combobox"):
         return {"action": "select", "value": text, **place}
     return {"action": "fill", "text": text, **place}
 

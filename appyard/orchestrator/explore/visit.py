@@ -1,6 +1,6 @@
 """A live sandbox whose every step is recorded."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from ..records.actions import Action
@@ -23,6 +23,7 @@ class Visit:
     """What the last step did. None if the page is past answering."""
     exploration: Exploration | None = None
     """For the result, from whoever drives."""
+    on_turn: Callable[[Turn], Awaitable[None]] | None = None
 
     async def act(
         self, action: Action, patience: float = ScriptExplorer.patience, *, restart: bool = True
@@ -36,6 +37,8 @@ class Visit:
         if seen.outcome == "crashed":
             self.log.adjust(AdjustmentKind.LIMIT, str(seen.detail))
         self.turn = await self.recorder.record(action, seen)
+        if self.turn and self.on_turn:
+            await self.on_turn(self.turn)
         return self.recorder.trace[-1]
 
     async def explore(self, explorer: Explorer, until: int, on_step: Callable[[Step], None]) -> str:

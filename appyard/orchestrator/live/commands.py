@@ -168,7 +168,11 @@ class Commands:
         self._write(name, "screenshot", ".png", shot if is_jpeg else as_png(shot))
 
     async def _save(self, name: str) -> None:
-        steps = [step for step in self._live.recorder.trace[1:] if step.outcome != "not_performed"]
+        steps = [
+            s
+            for s in self._live.recorder.trace[1:]
+            if s.outcome != "not_performed" or s.was_refused
+        ]
         if not steps:
             raise InputError("no step has been taken yet")
         script = "".join(f"{step.action.model_dump_json()}\n" for step in steps)

@@ -36,9 +36,10 @@ def step_lines(step: Step, *, totals: bool = True) -> list[str]:
     more = [f"not performed: {step.detail}"] if step.outcome == "not_performed" else []
     more += error_lines(step)
     more += [f"dialog: {text}" for text in step.dialogs]
-    more += [f"download: {name}" for name in step.downloads]
+    more += [f"download: {file.name}, {file.size} bytes" for file in step.files]
+    more += [f"mail to {mail.to}: {mail.text.splitlines()[0]}" for mail in step.mail]
     more += [
-        f"failed request: {'blocked' if r.is_blocked else r.status or r.error} {r.url}"
+        f"failed request: {f'blocked {r.url}' if r.is_blocked else r.in_words}"
         for r in step.failed_requests
     ]
     return [head, *(f"   {line}" for line in more)]

@@ -123,7 +123,7 @@ class ExplorerMcpServer:
         page = (
             fit(self._outline, _CHARACTERS)
             if whole
-            else changes(before, self._outline, _CHARACTERS)
+            else changes(before, self._outline, _CHARACTERS, step.redrawn)
         )
         return report(visit.turn, page, ending)
 

@@ -22,6 +22,7 @@ ARGUMENTS: dict[str, tuple[str, ...]] = {
     "check": ("selector",),
     "press": ("key", "selector?"),
     "type": ("text",),
+    "paste": ("selector", "text?"),
     "scroll": ("dy?", "selector?"),
     "drag": ("selector", "to"),
     "stroke": ("selector",),

@@ -18,7 +18,7 @@ from ..records.actions import Navigate
 from ..records.app import App, Plan
 from ..records.coverage import CoverageMap, ServerCounts
 from ..records.faults import Failure, FailureCode, Fault
-from ..records.result import AdjustmentKind, Conditions, Finding, Mode, Verification
+from ..records.result import AdjustmentKind, Conditions, Mode, Verification
 from ..records.run_folder import AppFolder
 from ..records.workflow import WorkflowResult
 from ..sandbox.attempt_log import AttemptLog
@@ -26,8 +26,9 @@ from ..sandbox.prepare import Prepared, prepare
 from ..sandbox.sandbox import Sandbox, open_containers
 from ..sandbox.server import Server
 from ..sandbox.worker_context import Slots, WorkerContext
+from .addresses import Addresses
 from .attribution import attribute
-from .audit import audit
+from .audit import Audit
 from .replay import Recording, hangs_only_with_counters, verify
 
 logger = logging.getLogger(__name__)
@@ -54,7 +55,7 @@ class Attempt:
     why_plain: str | None = None
     on_servers: list[ServerCounts] = field(default_factory=list)
     workflows: list[WorkflowResult] = field(default_factory=list)
-    audited: list[Finding] = field(default_factory=list)
+    audit: Audit | None = None
     verification: Verification | None = None
 
     def __post_init__(self) -> None:
@@ -66,7 +67,7 @@ class Attempt:
         settings = self.worker.settings
         start = settings.clock_start or datetime.now(UTC).replace(microsecond=0)
         clock = None if settings.real_time else start.replace(tzinfo=start.tzinfo or UTC)
-        return Conditions(seed=settings.seed, clock_start=clock, grants_permissions=True)
+        return Conditions.current(settings.seed, clock)
 
     async def detect(self) -> Prepared:
         """Finds its stack, and changes a copy of its files so that it can run here."""
@@ -95,6 +96,9 @@ class Attempt:
         recorder = Recorder(self.folder, sandbox.users, code)
         facts.trace, facts.sources = recorder.trace, app.as_written
         self.visit = Visit(sandbox, recorder, self.log)
+        if self.worker.settings.audit:
+            self.audit = Audit(self.worker.packages, self.visit, self.folder, Addresses(self.visit))
+            self.visit.on_turn = self.audit.addresses.note
         self._keep_source(coverage_map)
         with self.log.stage("explore"):
             await self.visit.record(Navigate(action="open"), sandbox.opening)
@@ -119,10 +123,10 @@ class Attempt:
             raise failure
 
     async def probe(self, visit: Visit) -> None:
-        if self.worker.settings.audit:
+        if self.audit:
             with self.log.stage("audit"):
                 await visit.sandbox.deployment.restart()
-                self.audited = await audit(self.worker.packages, visit, self.folder)
+                await self.audit.finish()
             visit.sandbox.session.check_browser()
 
     async def replay(self, visit: Visit, app: Prepared) -> None:

@@ -1,34 +1,24 @@
-"""Auditing the pages that an exploration reached, in a fresh visit that adds no coverage."""
+"""Checking and picturing each address that was reached, in visits that add no coverage."""
 
+from contextlib import suppress
+from dataclasses import dataclass, field
 from urllib.parse import urljoin, urlsplit
 
 import anyio
 
 from ..assets.packages import Packages
 from ..browser import auditing
+from ..browser.session import Session
+from ..explore.explorer import Turn
 from ..explore.visit import Visit
 from ..records.faults import HarnessFault
-from ..records.result import AdjustmentKind, Finding
+from ..records.result import AdjustmentKind, Finding, FindingKind, PageCheck
 from ..records.run_folder import AppFolder
-from ..records.trace import Step
 from ..records.view import View
+from .addresses import Address, Addresses
 
 _AXE_VERSION = "4.14.1"
-_MAX_PAGES = 6
 _MAX_LINKS = 30
-
-
-def pages_of(trace: list[Step]) -> list[Step]:
-    """The step that first reached each page. Of many pages in one folder, one stands for all."""
-    first: dict[str, Step] = {}
-    for step in trace:
-        url = urlsplit(step.url)
-        is_missing = any(r.kind == "document" and not r.blocked for r in step.failed_requests)
-        if url.hostname == "localhost" and not is_missing:
-            route = url.fragment if url.fragment.startswith("/") else url.path
-            folder, _, name = route.removesuffix("index.html").strip("/").rpartition("/")
-            first.setdefault(f"{folder}/*" if folder else name, step)
-    return list(first.values())[:_MAX_PAGES]
 
 
 def _links(view: View, *, has_server: bool) -> list[str]:
@@ -41,50 +31,109 @@ def _links(view: View, *, has_server: bool) -> list[str]:
     return [url for url in dict.fromkeys(urls) if url.startswith(origin)][:_MAX_LINKS]
 
 
-async def audit(packages: Packages, visit: Visit, folder: AppFolder) -> list[Finding]:
-    sandbox, trace, adjust = visit.sandbox, visit.recorder.trace, visit.log.adjust
-    try:
-        package = await packages.get("axe-core", _AXE_VERSION)
-    except HarnessFault:
-        package = None
-    if not package:
-        adjust(
-            AdjustmentKind.AUDIT,
-            f"skipped axe-core's rules, as the registry didn't supply {_AXE_VERSION}",
-        )
-    axe = (await anyio.to_thread.run_sync(package.read, "axe.min.js")).decode() if package else ""
-    session = await sandbox.session.afresh()
-    findings = []
-    for step in pages_of(trace):
-        if not (view := await auditing.load(session, step.url)):
-            continue
-        links = _links(view, has_server=sandbox.server.is_apps_own)
-        for url, status in zip(links, await auditing.statuses(session, links), strict=False):
+@dataclass
+class Audit:
+    _packages: Packages
+    _visit: Visit
+    _folder: AppFolder
+    addresses: Addresses
+    findings: list[Finding] = field(default_factory=list)
+    pages: list[PageCheck] = field(default_factory=list)
+    _done: set[int] = field(default_factory=set)
+    _axe: str | None = None
+
+    async def keep_up(self, turn: Turn) -> None:
+        """Audits at once the pages that a server would refuse after the explorer signs out."""
+        await self.addresses.note(turn)
+        if self._visit.sandbox.deployment.keeps_real_time:
+            for address in self._left():
+                if address.is_signed_in:
+                    with self._visit.log.stage("audit"), self._visit.recorder.between_steps():
+                        await self._audit(address)
+
+    async def finish(self) -> None:
+        await self._visit.sandbox.session.rest()
+        for address in self._left():
+            await self._audit(address)
+        self.pages.sort(key=lambda page: page.step)
+
+    def _left(self) -> list[Address]:
+        return [one for one in self.addresses.found.values() if one.step.step not in self._done]
+
+    async def _audit(self, address: Address) -> None:
+        self._done.add(address.step.step)
+        if opened := await self.addresses.open(address):
+            await self._check(address, *opened, may_reload=True)
+            await opened[0].close()
+        elif retraced := await self.addresses.retrace(address):
+            await self._check(address, *retraced, may_reload=False)
+        else:
+            detail = (
+                f"{urlsplit(address.step.url).path} couldn't be opened again, so it wasn't checked"
+            )
+            self._visit.log.adjust(AdjustmentKind.AUDIT, detail)
+
+    async def _check(
+        self, address: Address, session: Session, view: View, *, may_reload: bool
+    ) -> None:
+        number, url = address.step.step, address.step.url
+
+        def find(
+            kind: FindingKind, message: str, where: str | None, shot: str | None = None
+        ) -> None:
+            self.findings.append(
+                Finding(kind=kind, step=number, message=message, where=where, screenshot=shot)
+            )
+
+        def keep(name: str, jpeg: bytes | None) -> str | None:
+            return self._folder.write(f"screenshots/{name}.jpg", jpeg) if jpeg else None
+
+        # Following a signed-in page's links could sign the user out, or delete something.
+        has_server = self._visit.sandbox.server.is_apps_own
+        links = [] if has_server and address.is_signed_in else _links(view, has_server=has_server)
+        statuses = await auditing.statuses(session, links)
+        for link, status in zip(links, statuses, strict=False):
             if status in (404, 410):
-                message = f"{urlsplit(url).path} answered {status}"
-                findings.append(
-                    Finding(kind="broken_link", step=step.step, message=message, where=url)
-                )
-        findings += [
-            Finding(
-                kind="accessibility",
-                step=step.step,
-                message=f"{violation.help} ({violation.rule})",
-                where=violation.selector,
+                find("broken_link", f"{urlsplit(link).path} answered {status}", link)
+        violations = (
+            await auditing.violations(session, axe) if (axe := await self._get_axe()) else None
+        )
+        for violation in violations or ():
+            find("accessibility", f"{violation.help} ({violation.rule})", violation.selector)
+        desktop = keep(f"page-{number}", await auditing.whole_page(session))
+        width = await auditing.overflow(session, url if may_reload else None)
+        if width and width.is_too_wide:
+            message = (
+                f"{urlsplit(url).path} is {width.pixels} px too wide at {auditing.PHONE_WIDTH} px"
             )
-            for violation in (await auditing.violations(session, axe) if axe else [])
-        ]
-        if wide := await auditing.overflow(session, step.url):
-            shot = await session.screenshot()
-            name = f"screenshots/phone-{step.step}.jpg"
-            path = urlsplit(step.url).path
-            findings.append(
-                Finding(
-                    kind="overflow",
-                    step=step.step,
-                    message=f"{path} is {wide.pixels} px too wide at {auditing.PHONE_WIDTH} px",
-                    where=wide.selector,
-                    screenshot=folder.write(name, shot) if shot else None,
-                )
+            find(
+                "overflow",
+                message,
+                width.selector,
+                keep(f"phone-{number}", await session.screenshot()),
             )
-    return findings
+        self.pages.append(
+            PageCheck(
+                url=url,
+                step=number,
+                is_signed_in=address.is_signed_in,
+                desktop=desktop,
+                phone=keep(f"page-{number}-phone", await auditing.whole_page(session)),
+                fits_phone=not width.is_too_wide if width and width.is_known else None,
+                is_accessible=None if violations is None else not violations,
+                working_links=sum(200 <= status < 300 for status in statuses),
+            )
+        )
+
+    async def _get_axe(self) -> str:
+        if self._axe is None:
+            self._axe = ""
+            with suppress(HarnessFault):
+                if package := await self._packages.get("axe-core", _AXE_VERSION):
+                    self._axe = (
+                        await anyio.to_thread.run_sync(package.read, "axe.min.js")
+                    ).decode()
+            if not self._axe:
+                detail = f"skipped axe-core's rules, as the registry didn't supply {_AXE_VERSION}"
+                self._visit.log.adjust(AdjustmentKind.AUDIT, detail)
+        return self._axe

@@ -110,7 +110,8 @@ class _Attributor:
 def _result(attempt: Attempt, fault: Fault | None) -> Result:
     app, log, visit, facts = attempt.app, attempt.log, attempt.visit, attempt.log.facts
     code = visit.recorder.code if visit else None
-    facts.symptoms = [*in_trace(facts.trace), *dead_controls(facts.trace, code), *attempt.audited]
+    audited, pages = (attempt.audit.findings, attempt.audit.pages) if attempt.audit else ([], [])
+    facts.symptoms = [*in_trace(facts.trace), *dead_controls(facts.trace, code), *audited]
     attributor, failure = (
         _Attributor(facts),
         None if isinstance(fault, HarnessFault) else attempt.failure,
@@ -148,6 +149,7 @@ def _result(attempt: Attempt, fault: Fault | None) -> Result:
             for symptom, blame in blames
             if blame.party != "app" and blame.why
         ),
+        pages=pages,
         adjustments=log.adjustments,
         conditions=visit.sandbox.users.conditions if visit else None,
         exploration=visit.exploration if visit else None,

@@ -92,6 +92,14 @@ class Type(BaseAction):
     text: str = Field(min_length=1, max_length=1000)
 
 
+class Paste(InFrame):
+    action: Literal["paste"] = "paste"
+    selector: str | None = None
+    """What to click first."""
+    text: str | None = None
+    """What to copy first. Without it, the clipboard stays as the app left it."""
+
+
 class Scroll(InFrame):
     action: Literal["scroll"] = "scroll"
     dy: int = 600
@@ -168,6 +176,7 @@ Action = Annotated[
     | FillForm
     | Press
     | Type
+    | Paste
     | Scroll
     | Drag
     | Stroke

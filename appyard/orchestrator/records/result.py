@@ -87,6 +87,15 @@ class Conditions(Record):
     """None where the app kept real time."""
     grants_permissions: bool = False
     """To use the location, notifications and the like. The first release refused them."""
+    waits_for_answers: bool = False
+    """Our clock runs on for spinners and entrances, and a field's value is read back."""
+
+    @classmethod
+    def current(cls, seed: int, clock_start: datetime | None) -> Self:
+        """For a new visit. The defaults are for replaying an old one."""
+        return cls(
+            seed=seed, clock_start=clock_start, grants_permissions=True, waits_for_answers=True
+        )
 
 
 FindingKind = Literal[
@@ -118,6 +127,20 @@ class Excused(Finding):
 
     party: Party
     why: str
+
+
+class PageCheck(Record):
+    """One address, loaded again. Pictures are of the whole page, and null means unchecked."""
+
+    url: str
+    step: int
+    """The one that first reached it."""
+    is_signed_in: bool = False
+    desktop: str | None = None
+    phone: str | None = None
+    fits_phone: bool | None = None
+    is_accessible: bool | None = None
+    working_links: int = 0
 
 
 class Difference(Record):
@@ -196,6 +219,7 @@ class Result(Record):
     errors: list[AppError] = []
     findings: list[Finding] = []
     excused: list[Excused] = []
+    pages: list[PageCheck] = []
     adjustments: list[Adjustment] = []
     conditions: Conditions | None = None
     exploration: Exploration | None = None

@@ -6,9 +6,12 @@ from .actions import Action
 from .base import Record
 from .coverage import Coverage
 from .service import SERVICE_GAP
-from .view import Control, View
+from .view import Box, Control, View
 
 Outcome = Literal["done", "not_performed", "hung", "crashed"]
+Redrawn = Literal["canvas", "page", "scrolled", "unknown"]
+"""A canvas looks different. Or, with the same outline, the page does, or it has scrolled, or we
+scrolled it to reach the target and so can't compare the pictures."""
 
 
 class PageError(Record):
@@ -23,14 +26,22 @@ class FailedRequest(Record):
     url: str
     kind: str
     """The browser's resource type: `document`, `script`, `image` and so on."""
+    method: str | None = None
     status: int | None = None
     error: str | None = None
+    message: str | None = None
+    """The start of what the back end answered."""
     blocked: bool | None = None
     """Whether the sandbox had no way to answer it. The first release didn't record that."""
 
     @property
     def is_blocked(self) -> bool:
         return self.status in (None, SERVICE_GAP) if self.blocked is None else self.blocked
+
+    @property
+    def in_words(self) -> str:
+        parts = self.status or self.error, self.method, self.url[:150], self.message
+        return " ".join(str(part) for part in parts if part)
 
 
 class ServerExit(PageError):
@@ -41,6 +52,41 @@ class ServerExit(PageError):
     """The limit of ours that it met."""
 
 
+class Download(Record):
+    name: str
+    size: int | None = None
+    """In bytes. None if it didn't finish in time."""
+    head: list[str] = []
+    """Its first lines, if it is text."""
+
+    @property
+    def in_words(self) -> str:
+        size = "" if self.size is None else f", {self.size} bytes"
+        return "\n".join([self.name + size, *self.head])
+
+
+class Mail(Record):
+    to: str
+    text: str
+    """With its subject and its links."""
+
+
+class LateTexts(Record):
+    """What an earlier observation's timer or request took off the page, and put on it."""
+
+    step: int | None
+    went: list[str]
+    came: list[str]
+
+
+class Late(Record):
+    """Those of a step's changes that stem from an earlier step."""
+
+    step: int | None
+    """None for what came between two steps, as from a socket, polling or a clock."""
+    changes: list[str]
+
+
 class Events(Record):
     """What the browser and the servers reported during one step."""
 
@@ -48,7 +94,20 @@ class Events(Record):
     console: list[str] = []
     dialogs: list[str] = []
     failed_requests: list[FailedRequest] = []
+    writes: list[str] = []
+    """The method and path of each request, other than a GET, that was answered with success."""
+    unfinished: list[str] = []
+    """The requests that were still under way when the step stopped waiting."""
     downloads: list[str] = []
+    """The names of `files`."""
+    files: list[Download] = []
+    mail: list[Mail] = []
+    passing: list[str] = []
+    """Text that showed while the step waited, and was gone by its end."""
+    showed_loading: bool = False
+    """A spinner or the like came and went."""
+    validation: str | None = None
+    """What the browser said when it refused to submit a form."""
     file_choosers: list[str] = []
     """What each one accepts."""
     loaded: bool = False
@@ -67,6 +126,13 @@ class Events(Record):
 class Observation(Record):
     """What one action did."""
 
+    serial: int = 0
+    """By which a later observation's `late` names this one."""
+    late: list[LateTexts] = []
+    box: Box | None = None
+    is_box_gone: bool = False
+    has_restyled: bool = False
+    """The target's own markup has changed, if only in a style."""
     outcome: Outcome
     detail: str | None = None
     target: Control | None = None
@@ -93,12 +159,23 @@ class Step(Events):
     step: int
     action: Action
     outcome: Outcome
-    """`not_performed` is our failure to act; `hung` and `crashed` are the page's."""
+    """`hung` and `crashed` are the page's. `not_performed` is our failure to act or, where there
+    is a `target`, a value that it didn't take."""
     detail: str | None = None
     target: Control | None = None
     responded: bool = True
     url: str
     state: str | None
+    changes: list[str] | None = None
+    """The outline's lines that went (`-`) and came (`+`). The first release didn't record them."""
+    late: list[Late] = []
+    screenshot: str | None = None
+    """The window after this step. Steps share a file only where the pixels are the same."""
+    redrawn: Redrawn | None = None
+    window: tuple[int, int] | None = None
+    box: Box | None = None
+    """Where the target is in the screenshot or, if `is_box_gone`, where it was."""
+    is_box_gone: bool = False
     is_blank: bool = False
     counts: dict[int, int] = {}
     """How far each counter rose in this step. Unchanged counters are left out."""
@@ -108,6 +185,11 @@ class Step(Events):
     coverage: Coverage | None
     """The totals so far."""
     seconds: float
+
+    @property
+    def was_refused(self) -> bool:
+        """The input was given, and the control doesn't hold it."""
+        return self.outcome == "not_performed" and self.target is not None
 
 
 class CanvasFrame(Record):

@@ -3,6 +3,15 @@
 from .base import Record
 
 
+class Box(Record):
+    """In the window's pixels."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+
 class Handler(Record):
     """A function of the app's that waits for an event, or for time to pass."""
 
@@ -29,6 +38,7 @@ class Control(Record):
     tag: str = ""
     kind: str
     """`click`, `select`, `textarea`, `canvas`, an input's type, or `region` for anything else."""
+    role: str = ""
     label: str
     family: str = ""
     """The same for elements that look alike, such as the rows of a list."""
@@ -36,6 +46,10 @@ class Control(Record):
     """Its id, name, placeholder and class, which often say what it is for."""
     attributes: tuple[str, ...] = ()
     """Their names, for the target of an action."""
+    row: str = ""
+    """For a target, the start of the list row or card that it is in."""
+    place: str = ""
+    """For a target, such as `2 of 3` among the like elements beside it."""
     handlers: tuple[Handler, ...] = ()
     href: str | None = None
     has_destination: bool = False
@@ -66,6 +80,13 @@ class View(Record):
     is_popup: bool = False
     is_blank: bool = False
     has_canvas: bool = False
+    canvases: tuple[Box, ...] = ()
+    pointed: tuple[Box, ...] = ()
+    """The controls that have the focus and the pointer."""
     width: int = 0
+    height: int = 0
+    above: int = 0
+    has_scrolled: bool = False
+    """Other than to bring the action's target into view."""
     below: int = 0
     """How many pixels of the page lie below the window."""

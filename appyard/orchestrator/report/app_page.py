@@ -25,7 +25,9 @@ _LOG_TAIL = 20_000
 _LARGEST_SOURCE = 1_000_000
 _OF_A_STEP = (
     *("action", "outcome", "detail", "url", "state", "gained", "coverage", "errors"),
-    *("console", "dialogs", "downloads", "failed_requests", "server_exits"),
+    *("console", "dialogs", "downloads", "failed_requests", "server_exits", "screenshot"),
+    *("changes", "late", "redrawn", "window", "box", "is_box_gone", "passing", "validation"),
+    *("files", "mail", "unfinished"),
 )
 
 
@@ -123,6 +125,9 @@ def write_app(run: RunFolder, report: Path, app_id: str) -> Row | None:
         "hints": [hint.model_dump() for hint in result.exploration.hints]
         if result.exploration
         else [],
+        "findings": [
+            finding.model_dump(include={"kind", "step", "message"}) for finding in result.findings
+        ],
         "sources": reader.or_else([], lambda: reader.sources(result)),
         **graph,
     }

@@ -95,6 +95,7 @@ class Sandbox:
         has_failed = any((request.status or 0) >= 500 for request in seen.events.failed_requests)
         news = {
             "restarted": restarted,
+            "mail": await inbox.news() if (inbox := self.deployment.services.inbox) else [],
             "server_exits": [ended for ended, _ in polls if ended],
             "server_output": "".join(output for _, output in polls) if has_failed else "",
         }

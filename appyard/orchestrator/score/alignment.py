@@ -13,9 +13,9 @@ from ..records.task import KINDS, Criterion, Kind, Task
 from .calls import Calls
 from .debate import request_of
 from .dialogue import Dialogue
-from .evidence import Evidence
+from .evidence import Evidence, as_data
 from .prompts import prompt
-from .retrieval import PAGE, TOOLS, Retrieval, page
+from .retrieval import PAGE, TOOLS, Retrieval
 
 BATCH = 12
 """Criteria to a conversation, so that each gets its share of the context."""
@@ -42,9 +42,16 @@ def batches(task: Task | None) -> list[Sequence[Criterion]]:
 
 
 def opening(evidence: Evidence, task: Task | None, characters: int) -> str:
-    graph = page(evidence.graph_lines, 1, 1000)
-    request = request_of(task, characters // 4)
-    return f"{prompt('alignment')}\n{request}\n\n{evidence.caveats()}\n\nThe graph:\n{graph}"
+    trace = as_data(evidence.trace_within(characters // 3))
+    return "\n\n".join(
+        [
+            f"{prompt('alignment')}\n{request_of(task, characters // 4)}",
+            evidence.caveats(),
+            evidence.checks(characters // 20),
+            "The first page:\n" + as_data("\n".join(evidence.first_page())[: characters // 20]),
+            f"The steps, with the lines that went (-) and came (+):\n{trace}",
+        ]
+    )
 
 
 def shares(verdicts: Sequence[Verdict], *, reached_only: bool = False) -> dict[Kind, float]:

@@ -4,13 +4,15 @@ import html
 import json
 import re
 from functools import cached_property
+from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
 from ..records.result import MODEL_FREE, AdjustmentKind, Result
 from ..records.run_folder import AppFolder
 from ..records.score import Citation
-from ..records.trace import Step
-from ..states.outline import difference, outline
+from ..states.changes import without_references
+from ..states.outline import outline
+from .narration import Narrator
 
 _ASSET_KINDS = {
     AdjustmentKind.STAND_IN: "replaced",
@@ -41,6 +43,10 @@ def _words(text: str) -> str:
     return "".join(plain.casefold().split())
 
 
+def _name_of(path: str | None) -> str:
+    return PurePosixPath(path or "").stem
+
+
 class Evidence:
     def __init__(self, folder: AppFolder, result: Result) -> None:
         self.folder = folder
@@ -48,10 +54,13 @@ class Evidence:
         self.trace = folder.trace()
         self.graph = folder.graph()
         self.doms = {s.id: self.blind(folder.read(s.dom).decode()) for s in self.graph.states}
-        self.screenshots = {s.id: s.screenshot for s in self.graph.states if s.screenshot}
-        """Paths by name: a state's id, with the step for a canvas's later frames."""
-        for state in self.graph.states:
-            self.screenshots |= {f"{state.id}-{f.step}": f.screenshot for f in state.frames}
+        frames = (frame for state in self.graph.states for frame in state.frames)
+        windows = [state.screenshot for state in self.graph.states]
+        windows += [*(frame.screenshot for frame in frames), *(s.screenshot for s in self.trace)]
+        self.windows = {_name_of(path): path for path in windows if path}
+        """Paths by name: a state's id, with the step for its later pictures."""
+        pages = [path for page in result.pages for path in (page.desktop, page.phone)]
+        self.screenshots = self.windows | {_name_of(path): path for path in pages if path}
 
     @cached_property
     def _telltales(self) -> re.Pattern[str]:
@@ -72,55 +81,42 @@ class Evidence:
 
     @cached_property
     def _outlines(self) -> dict[str | None, list[str]]:
-        return {
-            state: [re.sub(r"^ *(\[e\d+\] )?", "", line) for line in outline(dom)]
-            for state, dom in self.doms.items()
-        }
+        return {state: without_references(outline(dom)) for state, dom in self.doms.items()}
 
     def first_page(self) -> list[str]:
         return self._outlines.get(self.trace[0].state, [])
 
-    def step_lines(self, step: Step) -> list[str]:
-        """What was done and reported, and then how the page changed."""
-        details = step.action.model_dump(exclude={"action", "frame"})
-        if step.target and step.target.label:
-            details = {"on": step.target.label, **details, "selector": None}
-        if "fields" in details:
-            details = {"values": [f.get("text", f.get("value", "tick")) for f in details["fields"]]}
-        what = " ".join(f"{k}={self._quoted(v, 120)}" for k, v in details.items() if v is not None)
-        outcome = {"done": "", "not_performed": " OURS: we failed to perform it"}.get(
-            step.outcome, f" {step.outcome.upper()}"
-        )
-        excused = {item.message for item in self.result.excused}
-        excused -= {finding.message for finding in self.result.findings}
-        is_slowed = any(a.kind == AdjustmentKind.SLOWED for a in self.result.adjustments)
-        if step.outcome == "hung" and (is_slowed or step.detail in excused):
-            outcome = " OURS: the test tool held the page up"
-        errors = [error.message for error in (*step.errors, *step.server_exits)]
-        lines = [f"step {step.step}: {step.action.action} {what} -> {step.state}{outcome}"]
-        reported = {
-            "error": [message for message in errors if message not in excused],
-            "error that may be OURS": [message for message in errors if message in excused],
-            "dialog": step.dialogs,
-            "download": step.downloads,
-            "failed request": [
-                f"{r.status or r.error} {r.url}" for r in step.failed_requests if not r.is_blocked
-            ],
-            "blocked by us": [r.url for r in step.failed_requests if r.is_blocked],
-        }
-        lines += [
-            f"  {k}: {self._quoted(item)}" for k, items in reported.items() for item in items[:3]
-        ]
-        if step.step:
-            before = self._outlines.get(self.trace[step.step - 1].state, [])
-            lines += [
-                f"  {line}" for line in difference(before, self._outlines.get(step.state, []))
-            ]
-        return lines
-
     @cached_property
     def steps(self) -> list[list[str]]:
-        return [self.step_lines(step) for step in self.trace]
+        narrator = Narrator(self.result, self.trace, self._outlines, self.blind, self._quoted)
+        return [narrator.lines(step) for step in self.trace]
+
+    @cached_property
+    def _check_lines(self) -> list[tuple[int, str]]:
+        """With the step that each is about."""
+        lines = [
+            (
+                f.step,
+                f"found at step {f.step}, {f.kind.replace('_', ' ')}: {self._quoted(f.message)}",
+            )
+            for f in self.result.findings
+        ]
+        for page in self.result.pages:
+            said = {
+                "fits at 375 px": page.fits_phone,
+                "breaks none of the accessibility rules that were checked": page.is_accessible,
+                f"{page.working_links} of its links lead to a page": page.working_links,
+                f"whole picture {_name_of(page.desktop)}": page.desktop,
+                f"whole picture at 375 px {_name_of(page.phone)}": page.phone,
+            }
+            where = self._quoted(page.url, 80) + ", signed in" * page.is_signed_in
+            facts = "; ".join(text for text, is_so in said.items() if is_so)
+            lines.append((page.step, f"page {where}, reached at step {page.step}: {facts}"))
+        return lines
+
+    def checks(self, characters: int) -> str:
+        text = "\n".join(line for _, line in self._check_lines)[:characters]
+        return "What automatic checks found, and what passed them:\n" + as_data(text or "Nothing.")
 
     def trace_within(self, characters: int) -> str:
         """Every step. Where they don't fit whole, the longest are cut."""
@@ -145,7 +141,7 @@ class Evidence:
             )
         return [
             f"{state.id} at {self._quoted(state.url, 80)}"
-            + "".join(f", frame {state.id}-{frame.step}" for frame in state.frames)
+            + "".join(f", frame {_name_of(frame.screenshot)}" for frame in state.frames[:10])
             + f": {'; '.join(ways[state.id]) or 'not left'}"
             for state in self.graph.states
         ]
@@ -160,14 +156,19 @@ class Evidence:
         lines = sorted(lines, key=lambda line: "placeholder" in line)
         more = [f"and {len(lines) - 25} more"] if len(lines) > 25 else []
         assets = as_data("\n".join(lines[:25] + more)) if lines else "None."
-        ours = [str(step.step) for step in self.trace if step.outcome == "not_performed"]
+        ours = [
+            str(step.step)
+            for step in self.trace
+            if step.outcome == "not_performed" and not step.was_refused
+        ]
         text = f"Assets that we replaced or blocked:\n{assets}\n"
         text += f"Steps that failed through us: {', '.join(ours[:200]) or 'none'}."
         if lacks := [self._quoted(lack.detail) for lack in self.result.limited_by[:10]]:
             text += "\nWhat the sandbox lacked, so don't count what depends on it:\n"
             text += as_data("\n".join(lacks))
         if self.result.conditions and self.result.conditions.clock_start:
-            text += "\nWe controlled the clock: a step is half a second, and a wait skips ahead."
+            text += "\nWe controlled the clock: a step is half a second, or more while the page "
+            text += "loads, and a wait skips ahead."
         return "\n".join([text, *self.notes()])
 
     def notes(self) -> list[str]:
@@ -180,7 +181,10 @@ class Evidence:
         ]
 
     def addresses_judge(self) -> list[str]:
-        texts = [*self.doms.values(), *(dialog for step in self.trace for dialog in step.dialogs)]
+        texts = [
+            *self.doms.values(),
+            *(line for lines in self.steps for line in lines[1:] if line[2] not in "+-"),
+        ]
         lines = dict.fromkeys(html.unescape(line) for text in texts for line in text.split("\n"))
         return [line[:200] for line in lines if _TO_THE_JUDGE.search(line)][:5]
 
@@ -195,14 +199,15 @@ class Evidence:
             return f"you weren't shown a screenshot {screenshot}"
         if not (citation.quote and _words(citation.quote)):
             return None if step is not None or state or screenshot else "a citation is empty"
+        pictured = re.findall(r"-(\d+)", screenshot or "")
+        numbers = {*map(int, pictured), *([] if step is None else [step])}
+        if not (numbers or state or screenshot):
+            numbers = {*range(len(self.trace))}
         states = {state, screenshot and screenshot.partition("-")[0]}
-        texts = []
-        if step is not None:
-            states |= {self.trace[step].state}
-            texts += self.steps[step]
-        elif not state and not screenshot:
-            states, texts = set(self.doms), [line for lines in self.steps for line in lines]
-        if screenshot and any(s.frames or "<canvas" in self.doms[s.id] for s in self.graph.states):
+        states |= {self.trace[number].state for number in numbers}
+        texts = [line for number in numbers for line in self.steps[number]]
+        texts += [line for number, line in self._check_lines if number in numbers]
+        if screenshot and any("<canvas" in dom for dom in self.doms.values()):
             return None  # Text that is drawn can be read only in the picture.
         for name in states & self.doms.keys():
             dom = self.doms[str(name)]

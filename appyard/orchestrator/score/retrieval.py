@@ -38,7 +38,9 @@ TOOLS = [
         document="string",
     ),
     _tool("read", "A page of a document.", "document", document="string", line="integer"),
-    _tool("screenshot", "Shows a state or a frame, such as s3 or s3-14.", "name", name="string"),
+    _tool(
+        "screenshot", "Shows a picture, such as s3, s3-14 or page-0-phone.", "name", name="string"
+    ),
     _tool("graph", "A page of the graph of states.", None, line="integer"),
 ]
 

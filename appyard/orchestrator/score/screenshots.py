@@ -1,11 +1,13 @@
 """Choosing the few screenshots that show most of an app."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..records.result import PageCheck
 from ..states.pictures import thumbnail
 
 MAX_SHOWN = 5
@@ -55,3 +57,13 @@ def choose(screenshots: Mapping[str, bytes]) -> list[str]:
             break
         chosen.append(int(nearest.argmax()))
     return [loaded[index].name for index in sorted(chosen)]
+
+
+def whole_pages(pages: Sequence[PageCheck]) -> list[str]:
+    """The first page at both widths, and one more on a phone: a signed-in one if there is one."""
+    others = sorted(pages[1:], key=lambda page: not page.is_signed_in)
+    paths = [
+        *(p for page in pages[:1] for p in (page.desktop, page.phone)),
+        *(page.phone for page in others[:1]),
+    ]
+    return [PurePosixPath(path).stem for path in paths if path]

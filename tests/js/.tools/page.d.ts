@@ -1,2 +1,2 @@
 /** What browser/scripts.py gives to the files in browser/page/. */
-declare const options: { seed: string; time: number | null };
+declare const options: { seed: string; time: number | null; waits: boolean };

@@ -24,7 +24,7 @@ const read = () => (++reads > FREE_READS ? (elapsed += 1 / 64) : elapsed);
 
 function schedule(callback, delay, args, repeats) {
   delay = Math.max(delay | 0, 0);
-  timers.set(++lastId, { callback, args, delay, repeats, since: elapsed, depth: depth + 1 });
+  timers.set(++lastId, { callback, args, delay, repeats, since: elapsed, depth: depth + 1, cause: nextCause(repeats) });
   return lastId;
 }
 
@@ -110,6 +110,7 @@ async function advance(ms, given) {
       if (timer.repeats) timer.since = elapsed;
       else timers.delete(id);
       depth = timer.depth;
+      actFor(timer.cause);
       call(timer.callback, timer.args);
     } else {
       frameNumber = nextFrame;
@@ -127,6 +128,7 @@ async function advance(ms, given) {
     allowance -= realNow() - began;
     await idle();
     depth = 0;
+    actFor(null);
   }
   elapsed = Math.max(elapsed, end);
   reads = 0;

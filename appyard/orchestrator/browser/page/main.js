@@ -13,8 +13,13 @@ intercept(HTMLElement.prototype, "click", (native, self) => (noteChooser(self), 
 
 const counts = () => stringify(globalThis.__coverage__?.take() ?? []);
 
+const boxOf = (element) => element.getBoundingClientRect().toJSON();
+
 let aimed = null;
 let changesWhenAimed = -1;
+let scrollBefore = 0;
+let markupWhenAimed = "";
+const markupOfAimed = () => (aimed?.isConnected && aimed.clientHeight < 200 ? aimed.outerHTML : "");
 
 /**
  * Scrolls to an element, given as itself or by CSS, and says where to click it. `spot` is a place
@@ -27,38 +32,55 @@ async function aim(element, spot) {
     element = null; // One of Playwright's own selectors.
   }
   if (!element) return "missing";
+  beginAction();
   // A styled checkbox is used by its label.
   if (element.labels?.length && element.getBoundingClientRect().width < 2) element = element.labels[0];
+  element = faceOf(element);
   const spots = spot ? [spot] : undefined;
   if (!pointOn(element, spots)) {
     element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
     await drawn();
     if (isClockOurs) moveAnimations(0, ENTRANCE_MS);
+    element = faceOf(element);
   }
   const page = survey();
   const point = !element.matches(":disabled") && pointOn(element, spots);
   if (!point || isTransparent(element, page.hoverable)) return "unreachable";
-  [aimed, changesWhenAimed] = [element, changes];
-  const { x, y, width, height } = element.getBoundingClientRect();
-  return stringify({ ...point, box: { x, y, width, height }, control: { ...page.control(element), attributes: element.getAttributeNames().slice(0, 30).map((name) => clip(name)) } });
+  [aimed, changesWhenAimed, scrollBefore] = [element, changes, scrolled()];
+  markupWhenAimed = markupOfAimed();
+  return stringify({ ...point, box: boxOf(element), control: { ...page.control(element), row: rowOf(element), place: placeInRow(element), attributes: element.getAttributeNames().slice(0, 30).map((name) => clip(name)) } });
 }
 
-async function observe({ ms, time, ref, given }) {
+async function observe({ ms, time, ref, given, step, patience }) {
   const cuts = [];
   catchUp(time);
-  const caused = await settle(ms, async (span) => cuts.push(await advance(span, given[cuts.length])));
+  beginObserving(step);
+  const { awaited, caused } = await settle(ms, patience, async (span) => cuts.push(await advance(span, given[cuts.length])));
+  if (awaited) return stringify({ awaited });
   nextRef = Math.max(nextRef, ref);
   const page = survey();
   const controls = page.controls();
   const root = document.scrollingElement;
+  const has_scrolled = scrolled() !== scrollBefore;
+  scrollBefore = scrolled();
+  const canvases = [...document.querySelectorAll("canvas")].filter((canvas) => canvas.clientWidth * canvas.clientHeight > 10_000);
   return stringify({
-    dom: markup(controls),
+    dom: markup(controls, page.hoverable),
     controls: [...controls.values()],
     handlers: [...page.pageHandlers(), ...waiting()],
     is_blank: isBlank(),
-    has_canvas: [...document.querySelectorAll("canvas")].some((canvas) => canvas.clientWidth * canvas.clientHeight > 10_000),
+    canvases: canvases.slice(0, 10).map(boxOf),
+    aimed: aimed?.checkVisibility() ? boxOf(aimed) : null,
+    pointed: [document.activeElement, [...document.querySelectorAll(":hover")].at(-1)?.closest(INTERACTIVE)].filter((one) => one?.matches(":not(body, canvas)")).map(boxOf),
+    is_fetching: hasRequests(),
+    ...takePassing(),
+    late: endObserving(),
     below: root ? Math.max(Math.round(root.scrollHeight - innerHeight - scrollY), 0) : 0,
+    above: Math.round(scrolled()),
+    has_restyled: markupWhenAimed !== markupOfAimed(),
+    has_scrolled,
     width: innerWidth,
+    height: innerHeight,
     has_changed: caused !== changesWhenAimed,
     counts: counts(),
     time: wallTime(),
@@ -71,5 +93,5 @@ async function observe({ ms, time, ref, given }) {
 const pass = async (ms) => void (await advance(ms), moveAnimations(ms, -1));
 
 Object.defineProperty(globalThis, "__appyard__", {
-  value: { observe, counts, aim, aimed: () => aimed, advance: advanceBriefly, pass, selectorOf, bequeath },
+  value: { observe, counts, aim, aimed: () => aimed, advance: advanceBriefly, pass, selectorOf, bequeath, widgets, innerOverflow, reveal },
 });

@@ -2,10 +2,11 @@
 const MAX_DOM = 2_000_000;
 
 /** Shows what was typed or ticked, marks what can't be seen as `hidden`, and gives controls their `ref`. */
-function markup(controls) {
+function markup(controls, hoverable) {
   const escape = (text) => text.replace(/[&<"\n]/g, (c) => ({ "&": "&amp;", "<": "&lt;", '"': "&quot;", "\n": "&#10;" })[c]);
   const lines = [];
-  (function write(node, isInHidden) {
+  const loading = indicators();
+  (function write(node, isInHidden, isInUnseen) {
     if (node.nodeType === Node.TEXT_NODE && node.data.trim()) lines.push(escape(node.data.trim().replace(/\s+/g, " ")));
     if (node.nodeType !== Node.ELEMENT_NODE || /^(script|style|link|meta|noscript|template)$/.test(node.localName)) return;
     const attributes = new Map(node.getAttributeNames().map((name) => [name, node.getAttribute(name)]));
@@ -22,9 +23,12 @@ function markup(controls) {
       getComputedStyle(node).display !== "contents";
     if (isHidden) attributes.set("hidden", "");
     if (controls.has(node)) attributes.set("ref", refOf(node));
-    const kept = [...attributes].filter(([name]) => !/^(on|style$|data-appyard)/.test(name));
+    const unseen = isInHidden || isHidden || isInUnseen ? "" : whyUnseen(node, hoverable);
+    const ours = isInHidden || isHidden ? {} : { "ay-name": nameInOutline(node, controls.get(node)), "ay-unseen": unseen, "ay-marks": marksOf(node, loading).join(", ") };
+    for (const name of ["ay-name", "ay-unseen", "ay-marks"]) ours[name] ? attributes.set(name, ours[name]) : attributes.delete(name);
+    const kept = [...attributes].filter(([name]) => !/^(on|style$|data-appyard)|["=]/.test(name));
     lines.push(`<${node.localName}${kept.map(([name, value]) => ` ${name}="${escape(value.slice(0, 300))}"`).join("")}>`);
-    for (const child of [...(node.shadowRoot?.childNodes ?? []), ...node.childNodes]) write(child, isInHidden || isHidden);
+    for (const child of [...(node.shadowRoot?.childNodes ?? []), ...node.childNodes]) write(child, isInHidden || isHidden, isInUnseen || unseen);
     lines.push(`</${node.localName}>`);
   })(document.documentElement ?? document, false);
   return lines.join("\n").slice(0, MAX_DOM).toWellFormed();

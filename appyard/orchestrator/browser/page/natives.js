@@ -2,6 +2,9 @@
 // `options`. This one keeps what the others replace, and what an app might.
 const { parse, stringify } = JSON;
 const { MutationObserver, reportError, requestAnimationFrame: realFrame, setTimeout: realTimeout } = globalThis;
+const { URL, Node, NodeFilter, Element, Range } = globalThis;
+const realScrollTo = scrollTo.bind(globalThis);
+const childrenOf = (node) => Reflect.get((node.nodeType === 1 ? Element : node.host ? DocumentFragment : Document).prototype, "children", node);
 const realNow = performance.now.bind(performance);
 const postTask = scheduler.postTask.bind(scheduler);
 const listen = addEventListener.bind(globalThis);

@@ -13,7 +13,7 @@ function selectorOf(element) {
   if (id && !GENERATED_ID.test(id) && root.querySelectorAll(`#${CSS.escape(id)}`).length === 1) return `${prefix}#${CSS.escape(id)}`;
   const name = CSS.escape(element.localName);
   if (element === document.body || !element.parentNode) return name;
-  const twins = [...element.parentNode.children].filter((other) => other.localName === element.localName);
+  const twins = [...childrenOf(element.parentNode)].filter((other) => other.localName === element.localName);
   const own = twins.length > 1 ? `${name}:nth-of-type(${twins.indexOf(element) + 1})` : name;
   return element.parentElement ? `${selectorOf(element.parentElement)} > ${own}` : prefix + own;
 }

@@ -1,24 +1,24 @@
 // Letting a page finish what an action began.
 const ENTRANCE_MS = 2000;
-const REAL_SETTLE_MS = 350;
 const SHORT_ANIMATION_MS = 600;
 
 let isParsed = false;
 let arrived;
 let changes = 0;
-let structuralChanges = 0;
+let isNew = true;
 
 let leaving = -Infinity;
 globalThis.navigation?.addEventListener("navigate", (event) => {
   const { sameDocument, url } = event.destination;
   if (!sameDocument && event.downloadRequest === null && url.startsWith(`${location.origin}/`)) leaving = realNow();
+  if (event.downloadRequest !== null) reportFact("download");
 });
 
 listen("DOMContentLoaded", () => (isParsed = true));
 for (const event of ["scroll", "submit", "invalid", "reset", "toggle", "input"]) listen(event, () => changes++, true);
-new MutationObserver((records) => {
+new MutationObserver(() => {
   changes++;
-  if (records.some(({ type }) => type === "childList")) structuralChanges++;
+  noteMotion();
 }).observe(document, { childList: true, subtree: true, attributes: true, characterData: true });
 
 /** Some pages show nothing until storage or a service worker lets them. */
@@ -41,36 +41,24 @@ async function settleOnOurClock(ms, isNew, pass) {
   }
 }
 
-/** Waits briefly for animations to end and for the DOM to stop changing. */
-async function settleInRealTime(seen) {
-  const start = realNow();
-  const lastMoment = Math.max(start + REAL_SETTLE_MS, arrived + ENTRANCE_MS);
-  const endsInTime = (animation) => {
-    const { endTime, localTime } = animation.effect.getComputedTiming();
-    const isCosmetic = /color|shadow/.test(animation.transitionProperty);
-    return animation.playState === "running" && realNow() + endTime - localTime < lastMoment && !isCosmetic;
-  };
-  const isBusy = () => structuralChanges > seen && realNow() < start + REAL_SETTLE_MS;
-  while (isBusy() || isArriving() || document.getAnimations().some(endsInTime)) {
-    seen = structuralChanges;
-    await drawn();
-  }
-}
-
-/** `pass` moves our clock. Returns the count of changes that the action itself had caused, before any timer ran. */
-async function settle(ms, pass) {
+/**
+ * `pass` moves our clock. Returns `awaited` if the page is still answering after `patience`, and else
+ * `caused`, the count of changes that the action itself had caused, before any timer ran.
+ */
+async function settle(ms, patience, pass) {
   // A page that sets off to another site while it is parsed, and is kept here, fires no event.
   while (!isParsed && document.readyState !== "complete") await drawn();
-  const isNew = arrived === undefined;
   arrived ??= realNow();
-  const seen = structuralChanges;
   if (isClockOurs) moveAnimations(0, -1);
+  const awaited = patience && (await (isClockOurs ? untilFetched : untilAnswered)(patience));
+  if (awaited) return { awaited };
   // A frame that is out of sight is never drawn.
-  await (self === top ? drawn() : idle());
-  const caused = changes;
+  if (isClockOurs || !patience) await (self === top ? drawn() : idle());
+  const [caused, began] = [changes, elapsed];
   if (isClockOurs) await settleOnOurClock(ms, isNew, pass);
-  else if (self === top) await settleInRealTime(seen);
+  if (isClockOurs && options.waits && self === top && ms) await passWhileBusy(pass, began);
+  isNew = false;
   // The page to look at is the next one. The host tries again when this one is gone.
   while (realNow() < leaving + 1000) await drawn();
-  return isClockOurs ? caused : changes;
+  return { caused: isClockOurs ? caused : changes };
 }

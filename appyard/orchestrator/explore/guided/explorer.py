@@ -54,7 +54,7 @@ class GuidedExplorer(Explorer):
     async def choose(self, turn: Turn) -> Action | str:
         if turn.is_progress:
             self._has_paid, self._last_progress = True, turn.step
-        if turn.seen.outcome != "done" and self._last:
+        if turn.seen.outcome != "done" and not turn.recorded.was_refused and self._last:
             self._failures[self._last[1].name] += 1
         if (choosers := turn.seen.events.file_choosers) and (target := turn.seen.target):
             tries = self._tries[f"upload {target.selector}"]

@@ -38,7 +38,11 @@ class Conversation:
     def tell(self, turn: Turn, ending: str) -> list[ModelMessage]:
         """Adds what the last step did, and returns all the messages."""
         before, self._outline = self._outline, outline(turn.view.dom)
-        text = report(turn, changes(before, self._outline, self.characters // 3), ending)
+        text = report(
+            turn,
+            changes(before, self._outline, self.characters // 3, turn.recorded.redrawn),
+            ending,
+        )
         if not self._messages or self._size + len(text) > self.characters:
             steps = "\n".join(self.history)[-self.characters // 6 :]
             text = report(turn, f"The whole page:\n{self.page()}", ending)

@@ -75,7 +75,7 @@ async def open_browsing(
     worker: WorkerContext, namespace: Namespace, service_config: ServiceConfig
 ) -> AsyncIterator[Browsing]:
     mirror, hosts = worker.mirror(lambda _kind, _detail: None), service_config.hosts
-    conditions = Conditions(seed=worker.settings.seed, grants_permissions=True)
+    conditions = Conditions.current(worker.settings.seed, None)
     site = Site(_FIRST_URL, None, mirror.answer, _as_served, conditions, Inside(list(hosts)))
     async with open_browser(worker, namespace, hosts, FloodGate()) as browser:
         yield Browsing(await Session.open(browser, site, worker.settings))

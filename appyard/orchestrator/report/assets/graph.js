@@ -52,7 +52,7 @@ function showState(name) {
   const [id, frame] = name.split("-");
   const state = stateById.get(id);
   if (!state) return;
-  const screenshot = state.frames.find(({ step }) => step === Number(frame))?.screenshot ?? state.screenshot;
+  const screenshot = data.steps[frame]?.screenshot ?? state.frames.find(({ step }) => step === Number(frame))?.screenshot ?? state.screenshot;
   const steps = data.steps.flatMap((step, number) => (step.state === id ? [html("a", { href: `#step-${number}` }, String(number)), " "] : []));
   const frames = state.frames.map(({ step }) => [html("a", { href: `#state-${id}-${step}` }, String(step)), " "]);
   const dialog = byId("state");

@@ -9,8 +9,9 @@ function describe({ action: { action, selector, frame, fields, ...rest }, label 
   return [html("b", {}, action.replace("_", " ")), " ", [label || selector?.replace(/^.* > /, "… "), given.join(", ")].filter(Boolean).join(" ")];
 }
 
-/** A state has one screenshot, and a canvas may have later ones. */
+/** In the first release only a state had a screenshot, and a canvas later ones. */
 function pictureAt(number) {
+  if (data.steps[number].screenshot) return { step: number, screenshot: data.steps[number].screenshot };
   const state = stateById.get(data.steps[number].state);
   return state?.frames.findLast((frame) => frame.step <= number) ?? { step: state?.first_step, screenshot: state?.screenshot };
 }
@@ -28,15 +29,18 @@ function details(step, number) {
       "ul",
       { class: "rows" },
       step.outcome !== "done" && line(isOurs ? "" : "app_failed", step.outcome.replace("_", " "), step.detail),
+      data.findings.filter((finding) => finding.step === number && finding.kind !== "uncaught_error").map(({ kind, message }) => line("app_failed", kind.replace("_", " "), message)),
       gained.length > 0 && line("ok", "gained", gained.map(([name, count]) => `${count} ${count === 1 ? name.replace(/e?s$/, "") : name}`).join(", ")),
       step.errors?.map(({ message, location }) => line("app_failed", "error", message, " ", location && placeLink(location))),
       step.console?.map((text) => line("unsupported", "console", text)),
-      step.failed_requests?.map(({ url, status, blocked }) => line("unsupported", String(status ?? (blocked === false ? "failed" : "blocked")), url)),
+      step.failed_requests?.map(({ url, status, blocked, message }) => line("unsupported", String(status ?? (blocked === false ? "failed" : "blocked")), url, message && html("p", { class: "quiet" }, message))),
       step.server_exits?.map(({ message }) => line("app_failed", "crash", message)),
       step.dialogs?.map((text) => line("", "dialog", text)),
-      step.downloads?.map((name) => line("", "download", name)),
+      !step.files && step.downloads?.map((name) => line("", "download", name)),
+      sideEffects(step).map(([name, text]) => line("", name, html("span", { class: "prose" }, text))),
       data.hints.filter((hint) => hint.step === number).map((hint) => line("hint", "hint", hint.text)),
     ),
+    changesAt(number),
   ];
 }
 
@@ -45,6 +49,7 @@ function showStep(wanted) {
   const { screenshot } = pictureAt(number);
   byId("shot").hidden = !screenshot;
   if (screenshot) byId("shot").src = fileUrl(screenshot);
+  markTarget(data.steps[number]);
   byId("step").replaceChildren(...details(data.steps[number], number));
   byId("slider").value = number;
   byId("previous").disabled = number === 0;
