@@ -3,7 +3,7 @@ PYTHON ?= python3
 APPS ?= examples
 TASKS ?= $(if $(filter examples,$(APPS)),examples/tasks.jsonl)
 BIN := .venv/bin
-PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
+PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder
 JS_BIN := tests/js/node_modules/.bin
 JS_INSTALLED := node_modules/.installed tests/js/node_modules/.installed
 export APPS TASKS OUT
@@ -28,6 +28,7 @@ check: lint test-js
 	$(PYTEST) tests/unit $(ARGS)
 
 test: lint test-js engine
+	$(BIN)/python -m compileall -q appyard
 	$(BIN)/appyard images --build >/dev/null
 	$(PYTEST) $(ARGS)
 

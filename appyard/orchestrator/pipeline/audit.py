@@ -1,7 +1,7 @@
 """Checking and picturing each address that was reached, in visits that add no coverage."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import urljoin, urlsplit
 
 import anyio
@@ -62,6 +62,11 @@ class Audit:
 
     async def _audit(self, address: Address) -> None:
         self._done.add(address.step.step)
+        # With nothing stored a page may have other links, as an empty list does.
+        has_data = any((address.storage or {}).values()) and not address.is_signed_in
+        if has_data and (empty := await self.addresses.open(replace(address, storage=None))):
+            await self._try_links(address, *empty)
+            await empty[0].close()
         if opened := await self.addresses.open(address):
             await self._check(address, *opened, may_reload=True)
             await opened[0].close()
@@ -88,13 +93,7 @@ class Audit:
         def keep(name: str, jpeg: bytes | None) -> str | None:
             return self._folder.write(f"screenshots/{name}.jpg", jpeg) if jpeg else None
 
-        # Following a signed-in page's links could sign the user out, or delete something.
-        has_server = self._visit.sandbox.server.is_apps_own
-        links = [] if has_server and address.is_signed_in else _links(view, has_server=has_server)
-        statuses = await auditing.statuses(session, links)
-        for link, status in zip(links, statuses, strict=False):
-            if status in (404, 410):
-                find("broken_link", f"{urlsplit(link).path} answered {status}", link)
+        working_links = await self._try_links(address, session, view)
         violations = (
             await auditing.violations(session, axe) if (axe := await self._get_axe()) else None
         )
@@ -121,9 +120,22 @@ class Audit:
                 phone=keep(f"page-{number}-phone", await auditing.whole_page(session)),
                 fits_phone=not width.is_too_wide if width and width.is_known else None,
                 is_accessible=None if violations is None else not violations,
-                working_links=sum(200 <= status < 300 for status in statuses),
+                working_links=working_links,
             )
         )
+
+    async def _try_links(self, address: Address, session: Session, view: View) -> int:
+        """Returns how many work. Trying a signed-in page's could sign out, or delete something."""
+        has_server = self._visit.sandbox.server.is_apps_own
+        links = [] if has_server and address.is_signed_in else _links(view, has_server=has_server)
+        statuses = await auditing.statuses(session, links)
+        for link, status in zip(links, statuses, strict=False):
+            if status in (404, 410):
+                message = f"{urlsplit(link).path} answered {status}"
+                self.findings.append(
+                    Finding(kind="broken_link", step=address.step.step, message=message, where=link)
+                )
+        return sum(200 <= status < 300 for status in statuses)
 
     async def _get_axe(self) -> str:
         if self._axe is None:

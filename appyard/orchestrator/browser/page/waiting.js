@@ -27,14 +27,13 @@ function noteMotion(goesOn = false) {
   motion.total++;
 }
 
-// A frame that asks for the next one is a motion too, such as a chart's on a canvas.
+// Asking for frames is a motion too, such as a chart's on a canvas.
 if (!isClockOurs) {
   let isInFrame = false;
   /** @type {NonNullable<ProxyHandler<Function>["apply"]>} */
   const apply = (native, target, [callback]) => {
-    const isChained = isInFrame;
+    noteMotion(isInFrame && motion.last > realNow() - LONGEST_MOTION_MS / 2);
     const run = (/** @type {number} */ time) => {
-      if (isChained) noteMotion(motion.last > realNow() - LONGEST_MOTION_MS / 2);
       isInFrame = true;
       try {
         callback(time);
@@ -105,9 +104,11 @@ async function untilAnswered(patience) {
     if (isWorking) noteMotion(wasWorking);
     wasWorking = isWorking;
     const [isFetching, isTiming] = [hasRequests(), hasTimer(SHORT_TIMER_MS)];
-    if (isEntrance() || isFetching || isTiming) lastActivity = realNow();
+    const isEntering = isEntrance();
+    if (isEntering || isFetching || isTiming) lastActivity = realNow();
     const idleFor = realNow() - lastActivity;
     const isBusy =
+      isEntering ||
       isTiming ||
       (motion.last > seen && !isEndless()) ||
       isInMotion() ||
