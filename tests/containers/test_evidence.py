@@ -185,3 +185,16 @@ async def test_an_app_may_take_the_names_of_the_browsers_globals(evaluate):
     evidence = await evaluate({"index.html": page}, audit=True)
     assert (evidence.result.errors, outline(evidence.last_dom)) == ([], ['"Fetched"'])
     assert picture(evidence, evidence.result.pages[0].desktop).height > 1000
+
+
+async def test_the_first_picture_has_its_lazy_images(evaluate):
+    red = "<svg xmlns='http://www.w3.org/2000/svg' width='200' height='200'><path d='M0 0h200v200H0z' fill='red'/></svg>"
+    app = served(
+        index="Hi<img loading=lazy decoding=async src=/a.svg?ms=1500 width=200 height=200>",
+        **{"a.svg": red},
+    )
+    app["server.js"] = app["server.js"].replace(
+        '"text/html"', 'q.url == "/" ? "text/html" : "image/svg+xml"'
+    )
+    evidence = await evaluate(app)
+    assert picture(evidence, evidence.trace[0].screenshot).getpixel((99, 99))[1] < 10

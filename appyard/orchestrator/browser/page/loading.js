@@ -56,6 +56,24 @@ function isIndicator(element) {
 
 const indicators = () => [...document.querySelectorAll(INDICATORS)].filter((one) => isShown(one) && isIndicator(one));
 
+const decoded = new WeakSet();
+const decoding = new WeakSet();
+
+/** Those in the window that aren't drawn yet. A lazy one is asked for, and decoded, some frames late. */
+function imagesToCome() {
+  const waiting = [...document.images].filter((image) => {
+    if (decoded.has(image) || lasting.has(image) || !(image.src || image.srcset)) return false;
+    const { top, bottom, left, right } = image.getBoundingClientRect();
+    return bottom >= 0 && top < innerHeight && right >= 0 && left < innerWidth && image.checkVisibility();
+  });
+  for (const image of waiting.filter((one) => !decoding.has(one))) {
+    decoding.add(image);
+    const end = () => decoded.add(image);
+    image.decode().then(end, end);
+  }
+  return waiting;
+}
+
 /** With the words that say so, such as "Saving…". */
 function signsOfLoading() {
   /** @type {Node[]} */
@@ -88,7 +106,7 @@ function samplePassing() {
 /** What was shown during the step, and isn't at its end. */
 function takePassing() {
   const left = signsOfLoading();
-  for (const sign of left) lasting.add(sign);
+  for (const sign of [...left, ...imagesToCome()]) lasting.add(sign);
   const withoutNumbers = (/** @type {string} */ text) => text.replace(/[\d.,]+/g, "");
   const now = passing.size ? withoutNumbers(shownLines().join("\n")) : "";
   const gone = [...passing].filter((line) => /\p{L}/u.test(line) && !now.includes(withoutNumbers(line)));

@@ -57,6 +57,7 @@ async function settle(ms, patience, pass) {
   const [caused, began] = [changes, elapsed];
   if (isClockOurs) await settleOnOurClock(ms, isNew, pass);
   if (isClockOurs && options.waits && self === top && ms) await passWhileBusy(pass, began);
+  for (const end = realNow() + 1000; isClockOurs && self === top && imagesToCome().length && realNow() < end; ) await drawn();
   isNew = false;
   // The page to look at is the next one. The host tries again when this one is gone.
   while (realNow() < leaving + 1000) await drawn();

@@ -103,7 +103,7 @@ async function untilAnswered(patience) {
     const isWorking = !(await becomesIdle());
     if (isWorking) noteMotion(wasWorking);
     wasWorking = isWorking;
-    const [isFetching, isTiming] = [hasRequests(), hasTimer(SHORT_TIMER_MS)];
+    const [isFetching, isTiming] = [hasRequests() || imagesToCome().length > 0, hasTimer(SHORT_TIMER_MS)];
     const isEntering = isEntrance();
     if (isEntering || isFetching || isTiming) lastActivity = realNow();
     const idleFor = realNow() - lastActivity;
