@@ -8,7 +8,7 @@ from appyard.orchestrator.browser.fields import holds
 from appyard.orchestrator.browser.requests import message_in
 from appyard.orchestrator.records.actions import ACTION, Click
 from appyard.orchestrator.records.trace import Edge, Graph, State
-from appyard.orchestrator.states.changes import difference, without_references
+from appyard.orchestrator.states.changes import difference, unchanged_figures, without_references
 from appyard.orchestrator.states.graph import to_dot
 from appyard.orchestrator.states.identity import essence
 from appyard.orchestrator.states.outline import outline
@@ -147,3 +147,9 @@ def test_a_field_may_format_a_value_but_not_change_it(value, typed, is_taken):
 )
 def test_an_answers_message_has_no_markup_or_stack(body, message):
     assert message_in(body) == message
+
+
+def test_a_new_order_is_given_whole_and_a_total_that_stayed_is_named():
+    assert [line[2:] for line in difference([*"abcd"], [*"dbca"]) if line[0] == "+"] == [*"dbca"]
+    before = ['h1 "Bills"', 'li "Tea 3"', 'li "Rent 900"', '"Total" "903"']
+    assert unchanged_figures(before, [*before[:2], before[3]]) == ['li "Tea 3"', '"Total" "903"']

@@ -37,13 +37,17 @@ class Album:
             mask = changed_pixels(last[0], jpeg, [*_touched(last[1]), *_touched(seen)])
         if mask and any(has_changed(mask, box) for box in canvases):
             return "canvas"
-        if has_changes:
+        if has_changes or seen.events.validation:
             return None
         if now.has_scrolled:
             return "scrolled"
-        if has_new_markup or seen.has_restyled or (mask and has_changed(mask)):
+        if (
+            has_new_markup
+            or seen.has_restyled
+            or (mask and not last[1].events.validation and has_changed(mask))
+        ):
             return "page"
-        return None if mask else "unknown"
+        return None if mask and not last[1].events.validation else "unknown"
 
 
 def _touched(seen: Observation) -> list[Box]:

@@ -17,7 +17,7 @@ from ..records.coverage import Coverage
 from ..records.run_folder import AppFolder
 from ..records.trace import CanvasFrame, Gain, Late, Observation, State, Step
 from ..records.view import View
-from ..states.changes import difference, part_of, without_references
+from ..states.changes import difference, part_of, unchanged_figures, without_references
 from ..states.graph import abstract, to_dot
 from ..states.identity import state_key
 from ..states.outline import outline
@@ -130,6 +130,10 @@ class Recorder:
             if lines := part_of(own, texts):
                 late.append(Late(step=self._steps.get(texts.step or 0), changes=lines))
                 own = [line for line in own if line not in lines]
+        is_same_page = bool(self.trace) and self.trace[-1].url == view.url
+        has_answered = is_same_page and any(
+            not line.startswith(("input", "textarea"), 2) for line in own
+        )
         words = " ".join(before).casefold()
         passing = [
             text
@@ -138,6 +142,7 @@ class Recorder:
         ]
         return state_key(view), {
             "changes": changes,
+            "unchanged": unchanged_figures(before, self._outline) if has_answered else [],
             "late": late,
             "passing": passing[:_MAX_PASSING],
         }

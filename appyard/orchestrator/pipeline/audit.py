@@ -21,14 +21,17 @@ _AXE_VERSION = "4.14.1"
 _MAX_LINKS = 30
 
 
-def _links(view: View, *, has_server: bool) -> list[str]:
-    """Those within the app. With no server, a link that has a handler may never be followed."""
-    origin = "/".join(view.url.split("/")[:3]) + "/"
-    plain = (c for c in view.controls if not c.frame and (has_server or not c.handlers))
-    # Joining raises for a malformed address.
-    hrefs = (c.href for c in plain if c.href and not {*"[]"} & {*c.href})
-    urls = (urljoin(view.url, href.strip()).partition("#")[0] for href in hrefs if href.isascii())
-    return [url for url in dict.fromkeys(urls) if url.startswith(origin)][:_MAX_LINKS]
+def _links(view: View, *, has_server: bool) -> dict[str, str]:
+    """The texts of those within the app. With no server, one with a handler may not be followed."""
+    origin, links = "/".join(view.url.split("/")[:3]) + "/", dict[str, str]()
+    for control in view.controls:
+        href, is_plain = control.href, not control.frame and (has_server or not control.handlers)
+        # Joining raises for a malformed address.
+        if is_plain and href and href.isascii() and not {*"[]"} & {*href}:
+            url = urljoin(view.url, href.strip()).partition("#")[0]
+            if url.startswith(origin) and len(links) < _MAX_LINKS:
+                links.setdefault(url, control.label)
+    return links
 
 
 @dataclass
@@ -127,13 +130,19 @@ class Audit:
     async def _try_links(self, address: Address, session: Session, view: View) -> int:
         """Returns how many work. Trying a signed-in page's could sign out, or delete something."""
         has_server = self._visit.sandbox.server.is_apps_own
-        links = [] if has_server and address.is_signed_in else _links(view, has_server=has_server)
-        statuses = await auditing.statuses(session, links)
+        links = {} if has_server and address.is_signed_in else _links(view, has_server=has_server)
+        statuses = await auditing.statuses(session, [*links])
         for link, status in zip(links, statuses, strict=False):
             if status in (404, 410):
                 message = f"{urlsplit(link).path} answered {status}"
                 self.findings.append(
-                    Finding(kind="broken_link", step=address.step.step, message=message, where=link)
+                    Finding(
+                        kind="broken_link",
+                        step=address.step.step,
+                        message=message,
+                        where=link,
+                        label=links[link],
+                    )
                 )
         return sum(200 <= status < 300 for status in statuses)
 

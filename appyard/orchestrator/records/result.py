@@ -120,6 +120,8 @@ class Finding(Record):
     where: str | None = None
     """A selector, a URL, or `path:line`."""
     screenshot: str | None = None
+    label: str | None = None
+    """The text of a broken link that the audit tried."""
 
 
 class Excused(Finding):

@@ -10,8 +10,8 @@ from .view import Box, Control, View
 
 Outcome = Literal["done", "not_performed", "hung", "crashed"]
 Redrawn = Literal["canvas", "page", "scrolled", "unknown"]
-"""A canvas looks different. Or, with the same outline, the page does, or it has scrolled, or we
-scrolled it to reach the target and so can't compare the pictures."""
+"""A canvas looks different. Or, with the same outline, the page does, or it has scrolled, or the
+pictures can't be compared, as when we scrolled to reach the target."""
 
 
 class PageError(Record):
@@ -168,6 +168,8 @@ class Step(Events):
     state: str | None
     changes: list[str] | None = None
     """The outline's lines that went (`-`) and came (`+`). The first release didn't record them."""
+    unchanged: list[str] = []
+    """Some lines with numbers, from near the changes."""
     late: list[Late] = []
     screenshot: str | None = None
     """The window after this step. Steps share a file only where the pixels are the same."""

@@ -97,7 +97,8 @@ class Evidence:
         lines = [
             (
                 f.step,
-                f"found at step {f.step}, {f.kind.replace('_', ' ')}: {self._quoted(f.message)}",
+                f"found at step {f.step}, {f.kind.replace('_', ' ')}: {self._quoted(f.message)}"
+                + (f", from the link {self._quoted(f.label)}" if f.label else ""),
             )
             for f in self.result.findings
         ]
@@ -162,7 +163,9 @@ class Evidence:
             if step.outcome == "not_performed" and not step.was_refused
         ]
         text = f"Assets that we replaced or blocked:\n{assets}\n"
-        text += f"Steps that failed through us: {', '.join(ours[:200]) or 'none'}."
+        text += (
+            f"The numbers of the steps that failed through us: {', '.join(ours[:200]) or 'none'}."
+        )
         if lacks := [self._quoted(lack.detail) for lack in self.result.limited_by[:10]]:
             text += "\nWhat the sandbox lacked, so don't count what depends on it:\n"
             text += as_data("\n".join(lacks))

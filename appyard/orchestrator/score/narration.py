@@ -10,6 +10,7 @@ from ..states.changes import REDRAWN, difference
 
 _EXPLAINED = {"open": "open (loads the first page)", "start_over": "start_over (as a new visitor)"}
 _OF_A_KIND = 3
+_MANY = 10
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,8 @@ class Narrator:
             body = ["no change in the text" if step.changes is None else "no visible change"]
         if not step.changes:
             body += [
-                f"the back end accepted: {self.quoted(write)}" for write in step.writes[:_OF_A_KIND]
+                f"answered without an error: {self.quoted(write)}"
+                for write in step.writes[:_OF_A_KIND]
             ]
         return [head, *(f"  {line}" for line in body)]
 
@@ -94,7 +96,13 @@ class Narrator:
         if step.redrawn:
             yield REDRAWN[step.redrawn]
         others = {line for late in step.late for line in late.changes}
-        yield from (self.blind(line) for line in step.changes or () if line not in others)
+        own = [line for line in step.changes or () if line not in others]
+        went = sum(line[0] == "-" for line in own)
+        if went > _MANY and step.url != self.trace[step.step - 1].url:
+            own = [f"{went} lines of the last page went", *(x for x in own if x[0] == "+")]
+        yield from map(self.blind, own)
+        if step.unchanged:
+            yield f"unchanged: {self.blind(' | '.join(step.unchanged))}"
         for late in step.late:
             when = "before the action" if late.step is None else f"late, from step {late.step}"
             yield from (f"{when}: {self.blind(line)}" for line in late.changes)

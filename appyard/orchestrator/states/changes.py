@@ -12,6 +12,9 @@ REDRAWN: dict[Redrawn, str] = {
     "scrolled": "the text is the same, and the page scrolled",
     "unknown": "no change in the text",
 }
+_FIGURE = re.compile(r'(li |tr |h\d )?"(?=.*\d)(?!.*\b(button|input)\b).{0,80}')
+_MAX_FIGURES = 6
+_LONGEST_ORDER = 40
 _SAY_NOTHING = {"div", "span", "main", "section", "title", "svg", "g", "path", "rect", "circle"}
 _REFERENCE = re.compile(r'("(?:[^"\\]|\\.)*")|^ +|\[e\d+\] ')
 
@@ -22,22 +25,51 @@ def without_references(lines: Sequence[str]) -> list[str]:
     return [line for line in plain if line not in _SAY_NOTHING]
 
 
-def difference(before: list[str], after: list[str]) -> list[str]:
-    """The lines that went, marked `-`, and those that came, marked `+`."""
+def _differing(before: list[str], after: list[str]) -> tuple[int, int]:
+    """How many lines the two share at their start, and at their end."""
     shorter, start, end = min(len(before), len(after)), 0, 0
     while start < shorter and before[start] == after[start]:
         start += 1
     while end < shorter - start and before[-1 - end] == after[-1 - end]:
         end += 1
+    return start, end
+
+
+def difference(before: list[str], after: list[str]) -> list[str]:
+    """The lines that went, marked `-`, and those that came, marked `+`."""
+    start, end = _differing(before, after)
     before, after = before[start : len(before) - end], after[start : len(after) - end]
-    changes = difflib.SequenceMatcher(None, before, after).get_opcodes()
-    return [
-        f"{sign} {line}"
-        for kind, start, end, new_start, new_end in changes
+    changes = [
+        (sign, line)
+        for kind, start, end, new_start, new_end in difflib.SequenceMatcher(
+            None, before, after
+        ).get_opcodes()
         if kind != "equal"
         for sign, lines in (("-", before[start:end]), ("+", after[new_start:new_end]))
         for line in lines
     ]
+    moved = (
+        {line for sign, line in changes if sign == "+" and ("-", line) in changes}
+        if len(after) <= _LONGEST_ORDER
+        else ()
+    )
+    if moved and len(moved) * 4 >= len(changes):  # A new order shows only if all of it is given.
+        changes = [*(("-", line) for line in before), *(("+", line) for line in after)]
+    return [f"{sign} {line}" for sign, line in changes]
+
+
+def unchanged_figures(before: list[str], after: list[str]) -> list[str]:
+    """The lines with a number nearest to a change, such as a total that should have moved."""
+    old = set(before)
+    start, end = _differing(before, after)
+    changed = [
+        start,
+        len(after) - end - 1,
+        *(n for n, line in enumerate(after) if line not in old),
+    ][:50]
+    figures = [n for n, line in enumerate(after) if line in old and _FIGURE.fullmatch(line)]
+    nearest = sorted(figures, key=lambda n: min(abs(n - other) for other in changed))
+    return [after[n] for n in sorted(nearest[:_MAX_FIGURES])]
 
 
 def _mentions(line: str, text: str) -> bool:

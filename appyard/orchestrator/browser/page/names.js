@@ -57,7 +57,7 @@ function nameOfField(field) {
 }
 
 /**
- * The start of the list row or card that a control is in.
+ * The start of the list row or card that a control is in, or else its form's heading.
  * @param {Element} control
  */
 function rowOf(control) {
@@ -68,7 +68,7 @@ function rowOf(control) {
     const text = outer.matches(ROW) || hasTwin(outer) ? clip(shownText(outer), 400) : "";
     if (text.length > clip(control.textContent).length + 2) return text.length < 400 ? clip(text, 60) : "";
   }
-  return "";
+  return clip(control.closest("form, dialog, [role=dialog]")?.querySelector("h1, h2, h3, legend")?.textContent, 60);
 }
 
 /**
