@@ -5,20 +5,22 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+SLOWEST = ("test_workflows.py", "test_controls.py", "test_stacks.py", "test_generate.py")
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A file's tests share a process. Those that run alone go first, and then the slowest files."""
+    """A file's tests share a process. Those that run alone go first, beside the unit tests."""
+
+    def place(item):
+        if item.get_closest_marker("alone"):
+            return 0, item.path.name == "test_greedy_apps.py"  # It needs idle cores.
+        return 1 + (item.path.parent.name != "unit"), item.path.name not in SLOWEST
+
     for item in items:
         group = "alone" if item.get_closest_marker("alone") else item.path.name
         item.add_marker(pytest.mark.xdist_group(group))
-    slow = ("test_workflows.py", "test_controls.py", "test_stacks.py", "test_generate.py")
-    items.sort(
-        key=lambda item: (
-            not item.get_closest_marker("alone"),
-            item.path.name not in slow,
-            item.path.parent.name,
-        )
-    )
+    items.sort(key=place)
 
 
 @pytest.fixture(scope="session")

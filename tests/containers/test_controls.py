@@ -6,6 +6,7 @@ from datetime import datetime
 import pytest
 from support import FIXTURES, click, wait
 
+REPORTED = r"\[(\w+) (.*?)\]"
 VALUES = {"list": "Bowl", "search": "Pot", "slider": "73", "switch": "true", "date": "2031-02-03"}
 
 
@@ -31,7 +32,7 @@ def failures(evidence):
 
 
 def reported(evidence):
-    return dict(re.findall(r"\[(\w+) (.*?)\]", evidence.last_dom))
+    return dict(re.findall(REPORTED, evidence.last_dom))
 
 
 @pytest.fixture
@@ -46,19 +47,22 @@ def library(evaluate):
     return library
 
 
-@pytest.mark.parametrize(
-    ("name", "controls"),
-    [
-        ("radix", "list slider switch date"),
-        ("mui", "list search slider switch date"),
-        ("headless", "list search switch"),
-        ("ant", "list search slider switch date"),
-    ],
-)
-async def test_a_librarys_controls_take_their_values(library, name, controls):
-    evidence = await library(name, [*map(setting, controls.split())])
+async def test_each_librarys_controls_take_their_values(library):
+    controls = {
+        "radix": ["list", "slider", "switch", "date"],
+        "mui": [*VALUES],
+        "ant": [*VALUES],
+        "headless": ["list", "search", "switch"],
+    }
+    script, ends = [], {}
+    for name, some in controls.items():
+        script += [{"action": "goto", "url": f"/?{name}"}, *map(setting, some)]
+        ends[name] = len(script) + 1
+    evidence = await library("headless", script)
     assert failures(evidence) == []
-    assert reported(evidence) == {control: VALUES[control] for control in controls.split()}
+    for name, some in controls.items():
+        dom = evidence.folder.read(f"dom/{evidence.trace[ends[name]].state}.txt").decode()
+        assert dict(re.findall(REPORTED, dom)) == {one: VALUES[one] for one in some}, name
 
 
 async def test_thumbs_codes_and_editors_in_real_time_and_a_list_that_ignores_its_choice(library):

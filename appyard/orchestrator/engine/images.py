@@ -41,7 +41,9 @@ def image_names() -> list[str]:
 def _files(name: str) -> dict[str, bytes]:
     folder = FOLDER / name
     paths = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
-    return {p.as_posix(): (folder / p).read_bytes() for p in paths if "node_modules" not in p.parts}
+    # pip compiles what it installs, and that must not change an image's tag.
+    own = (path for path in paths if not {"node_modules", "__pycache__"} & {*path.parts})
+    return {path.as_posix(): (folder / path).read_bytes() for path in own}
 
 
 def _parents(name: str) -> list[str]:
