@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from functools import lru_cache
 
 from PIL import Image, ImageChops, ImageDraw
 
@@ -14,6 +15,7 @@ _MARGIN = 12
 """Around a control, for its focus ring and its shadow."""
 
 
+@lru_cache(maxsize=8)  # Each step's picture is compared with the last, and then with the next.
 def thumbnail(jpeg: bytes, size: tuple[int, int]) -> Image.Image:
     picture = Image.open(io.BytesIO(jpeg))
     picture.draft("RGB", size)
