@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import accumulate
+from pathlib import PurePosixPath
 
 from .records.coverage import CoverageMap, FileMap, Position
 from .records.text import decode
@@ -19,6 +20,9 @@ _BEFORE_LISTENER = re.compile(
 _NAMED_LISTENER = re.compile(
     r"""\bon[a-z]+=\\?"[^"]*"|\bon[A-Z]\w+=\{\w+\}|addEventListener\(\s*.\w+.\s*,\s*\w+\s*\)"""
 )
+_WRAPPED = re.compile(r"(\w+)\s*=\s*(?:React\.)?useCallback\(\s*(?:async\s*)?$")
+_PROPERTY = re.compile(r"<([A-Z]\w*)|\b(on[A-Z]\w+)=\{\s*(?:(\w+)\s*\})?")
+_CALLS_PROPERTY = re.compile(r"\b(on[A-Z]\w+)(?:\?\.)?\(")
 _MAX_DEPTH = 5
 _CONTEXT_LINES = 3
 _MAX_LINE = 240
@@ -93,6 +97,23 @@ class Code:
                 start, end = known.offset(function.loc.start), known.offset(function.loc.end)
                 self._bodies[function.counter] = Piece(file.path, start, end)
                 self._named[function.name].append(function.counter)
+                head = known.offset(function.decl.start)
+                if wrapped := _WRAPPED.search(known.text[max(head - 80, 0) : head]):
+                    self._named[wrapped[1]].append(function.counter)
+        self._passed: dict[tuple[str, str], list[int]] = defaultdict(list)
+        """The functions that a component is given, by its name and the property's."""
+        for known in self._files.values():
+            self._note_properties(known)
+
+    def _note_properties(self, file: _File) -> None:
+        component = ""
+        for found in _PROPERTY.finditer(file.text):
+            component = found[1] or component
+            if found[3]:
+                self._passed[component, found[2]] += self._named.get(found[3], ())
+            elif found[2]:
+                after = Piece("", found.end(), found.end() + 80)
+                self._passed[component, found[2]] += _within(file.functions, after)[:1]
 
     def text(self, piece: Piece) -> str:
         return self._files[piece.path].text[piece.start : piece.end]
@@ -121,6 +142,18 @@ class Code:
     def has_new_statement(self, counters: Iterable[int]) -> bool:
         return any(c in self._statements and c not in self.ran for c in counters)
 
+    def is_unrun(self, handler: Handler) -> bool:
+        """Whether it is the control's own, and a function of the app's that has never run."""
+        counters = [handler.counter, *(c for n in handler.calls for c in self._named.get(n, ()))]
+        return handler.is_own and any(c in self._bodies and c not in self.ran for c in counters)
+
+    def names_of(self, handler: Handler) -> list[str]:
+        return [name for name, counters in self._named.items() if handler.counter in counters]
+
+    def body_of(self, counter: int) -> Piece | None:
+        """None unless it is a function's counter."""
+        return self._bodies.get(counter)
+
     def bodies(self, handler: Handler) -> list[Piece]:
         """The handler's own function, or those that it names. Empty for a library's."""
         if handler.counter in self._bodies:
@@ -140,6 +173,7 @@ class Code:
         seen = dict.fromkeys(pieces)
         for depth in range(_MAX_DEPTH):
             names: dict[str, None] = {}
+            passed: list[int] = []
             for piece in (
                 part for p in pieces for part in self._files[p.path].without_listeners(p)
             ):
@@ -148,7 +182,11 @@ class Code:
                     functions.setdefault(counter, depth)
                 statements.update(_within(file.statements, piece))
                 names |= dict.fromkeys(_NAME.findall(_NAMED_LISTENER.sub("", self.text(piece))))
-            called = (self._bodies[c] for name in names for c in self._named.get(name, ()))
+                component = PurePosixPath(piece.path).stem
+                for name in _CALLS_PROPERTY.findall(self.text(piece)):
+                    passed += self._passed.get((component, name), ())
+            named = (counter for name in names for counter in self._named.get(name, ()))
+            called = dict.fromkeys(self._bodies[counter] for counter in (*named, *passed))
             pieces = [piece for piece in called if piece not in seen]
             seen |= dict.fromkeys(pieces)
         return Reach(functions, frozenset(statements), tuple(seen))

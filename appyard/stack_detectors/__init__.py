@@ -43,7 +43,7 @@ def detect(app: App) -> Plan:
         plan = Plan(stack="static", entry=app.pages[0], reasons=(f"{app.pages[0]} is a page",))
     else:
         plan = _from_folder(app)
-    given = app.overrides.model_dump(exclude_defaults=True)
+    given = app.overrides.model_dump(exclude_defaults=True, exclude={"accounts"})
     reasons = [f"the manifest sets its {name}" for name in given if name != "services"]
     changes = {name: value for name, value in given.items() if name not in ("stack", "root")}
     if plan.stack == "static" and changes.keys() & {"build", "start"} and not app.pages:

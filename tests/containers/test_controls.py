@@ -89,6 +89,15 @@ async def test_drags_work_with_dnd_kit_and_hello_pangea(library, real_time):
     assert reported(evidence) == {"chores": "Dry,Fold,Stack,Wash", "parcel": "van", "rows": "c,a,b"}
 
 
+async def test_the_explorer_drags_too(evaluate):
+    page = """<ul><li aria-roledescription=sortable>One<li aria-roledescription=sortable>Two</ul><script>
+    function dropped() {} let from; onpointerdown = (e) => (from = e.target);
+    onpointerup = (e) => e.target !== from && dropped()</script>"""
+    evidence = await evaluate({"index.html": page}, None, steps=4)
+    assert "drag" in [step.action.action for step in evidence.trace]
+    assert evidence.calls["dropped"]
+
+
 @pytest.mark.parametrize("real_time", [False, True])
 async def test_a_chart_is_pictured_when_it_has_finished_growing(evaluate, real_time):
     script = [wait(2500), click("#again"), wait(2500)]

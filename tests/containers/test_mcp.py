@@ -43,7 +43,7 @@ async def test_an_agent_explores_without_the_source_and_its_run_can_be_scored(
         tmp_path, "apps", "m--shop", "--tasks", "tasks.jsonl", "--steps", "2"
     ) as client:
         names = [tool.name for tool in (await client.list_tools()).tools]
-        assert names == ["observe", "act", "screenshot", "coverage", "finish"]
+        assert names == ["observe", "act", "complete_form", "screenshot", "coverage", "finish"]
         told = [
             await text_of(client, "observe"),
             await text_of(client, "act", True, action="click", ref="e9"),

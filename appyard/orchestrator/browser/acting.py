@@ -86,7 +86,7 @@ async def _act_on(aimer: Aimer, target: Target, action: a.OnElement) -> ReadBack
         case a.Fill():
             return await fields.fill(aimer, target, action.text)
         case a.Select():
-            return await choices.select(aimer, target, action.value)
+            return await choices.select(aimer, target, action.option)
         case a.Check():
             return await fields.check(page, target, action.checked)
         case a.Stroke():

@@ -38,6 +38,7 @@ class Overflow(Record):
         return self.pixels > _TOLERANCE
 
 
+_CLIPPED = TypeAdapter(list[str])
 _STATUSES = TypeAdapter(list[int])
 _VIOLATIONS = TypeAdapter(list[Violation])
 
@@ -89,6 +90,16 @@ async def overflow(session: Session, url: str | None) -> Overflow | None:
             if not (url and await session.visit(url)):
                 break
     return None
+
+
+async def clipped(session: Session, url: str | None) -> list[str]:
+    """Selectors, on a narrowed page. As for `overflow`, it is loaded again before it is blamed."""
+    with anyio.move_on_after(_SECONDS), suppress(Error, ValidationError):
+        found = _CLIPPED.validate_python(await session.page.evaluate("__appyard__.clipped()"))
+        if found and url and await session.visit(url):
+            return _CLIPPED.validate_python(await session.page.evaluate("__appyard__.clipped()"))
+        return [] if url else found
+    return []
 
 
 async def whole_page(session: Session) -> bytes | None:

@@ -30,12 +30,14 @@ class _Turns(Record):
 class _Calendar(Record):
     month: int
     days: list[str]
+    closed: list[int] = []
+    """The days that can't be picked."""
     next: _Turns = _Turns()
     previous: _Turns = _Turns()
 
 
-async def select(aimer: Aimer, target: Target, value: str) -> ReadBack | None:
-    """`value` is an option's value or its text."""
+async def select(aimer: Aimer, target: Target, value: str | int) -> ReadBack | None:
+    """`value` is an option's value, its text, or its index."""
     if target.control.kind == "select":
         return await _select_native(aimer, target, value)
     control = target.control
@@ -73,12 +75,12 @@ async def close_pop_up(aimer: Aimer, target: Target) -> None:
         await aimer.page.keyboard.press("Escape")
 
 
-def _no_option(target: Target, value: str, labels: list[str]) -> NotPerformed:
+def _no_option(target: Target, value: str | int, labels: list[str]) -> NotPerformed:
     others = f"; it has {', '.join(map(repr, labels[:12]))}" if labels else ""
     return NotPerformed(f"{target.control.selector} has no option {value!r}{others}")
 
 
-async def _look_for(aimer: Aimer, target: Target, value: str) -> _Options:
+async def _look_for(aimer: Aimer, target: Target, value: str | int) -> _Options:
     """Among those shown, then by typing where the list can be searched, or else by scrolling."""
 
     async def look(times: int = 1) -> _Options:
@@ -93,6 +95,8 @@ async def _look_for(aimer: Aimer, target: Target, value: str) -> _Options:
     first = options = await look(2)
     if not (options.selector or options.labels or options.can_search):
         first = options = await look(_OPENING_LOOKS)
+    if isinstance(value, int):
+        return options if options.selector else await look(_OPENING_LOOKS)
     if not options.selector and options.can_search:
         await aimer.page.keyboard.press("ControlOrMeta+a")
         await aimer.page.keyboard.type(value)
@@ -110,12 +114,14 @@ async def _look_for(aimer: Aimer, target: Target, value: str) -> _Options:
     return options if options.selector else first
 
 
-async def _select_native(aimer: Aimer, target: Target, value: str) -> ReadBack | None:
+async def _select_native(aimer: Aimer, target: Target, value: str | int) -> ReadBack | None:
     is_list, options = await target.read(
         "[e.multiple || e.size > 1, [...e.options].filter(o => !o.matches(':disabled, [hidden]'))"
         ".map(o => [o.value, o.label])]"
     )
     matches = [i for column in (0, 1) for i, names in enumerate(options) if names[column] == value]
+    if isinstance(value, int) and options:
+        matches = [value % len(options)]
     if not matches:
         raise _no_option(target, value, [label for _, label in options])
     await (target.read("e.focus()") if is_list else aimer.page.mouse.click(*target.point))
@@ -151,7 +157,8 @@ async def pick_date(aimer: Aimer, target: Target, day: date) -> bool:
         if not (away := day.year * 12 + day.month - 1 - calendar.month):
             if day.day > len(calendar.days):
                 break
-            await aimer.click(calendar.days[day.day - 1], target)
+            if day.day not in calendar.closed:
+                await aimer.click(calendar.days[day.day - 1], target)
             return True
         turns = calendar.next if away > 0 else calendar.previous
         if not (button := (abs(away) > 11 and turns.year) or turns.month):

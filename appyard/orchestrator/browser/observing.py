@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from ..records.base import Record, explain
 from ..records.trace import LateTexts
-from ..records.view import Box, Control, Handler, View
+from ..records.view import Box, Control, Handler, Notice, View
 from .counters import Counters
 
 _MAX_FRAMES = 20
@@ -29,6 +29,9 @@ class Snapshot(Record):
     dom: str = ""
     controls: list[Control] = []
     handlers: list[Handler] = []
+    disabled: tuple[Control, ...] = ()
+    hidden_handlers: tuple[Handler, ...] = ()
+    notices: tuple[Notice, ...] = ()
     is_blank: bool = False
     canvases: list[Box] = []
     aimed: Box | None = None
@@ -109,6 +112,9 @@ class Observer:
             dom="\n".join(doms),
             controls=tuple(controls),
             handlers=tuple(handlers),
+            disabled=top.disabled,
+            hidden_handlers=top.hidden_handlers,
+            notices=top.notices,
             is_popup=is_popup,
             is_blank=top.is_blank,
             has_canvas=bool(top.canvases),

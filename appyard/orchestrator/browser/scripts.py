@@ -12,7 +12,7 @@ from .counters import runtime_script
 _PARTS = (
     *("natives", "handover", "chance", "causes", "clock", "animations", "listeners", "reach"),
     *("controls", "names", "markup", "loading", "waiting", "settle", "widgets", "calendar"),
-    *("whole", "main"),
+    *("whole", "forms", "components", "clipped", "main"),
 )
 
 

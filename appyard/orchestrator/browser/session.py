@@ -137,10 +137,10 @@ class Session:
             return await self.open(self._context.browser, self.site, self._settings, storage)
         return None
 
-    async def storage(self) -> StorageState | None:
+    async def storage(self, *, with_databases: bool = False) -> StorageState | None:
         """Its cookies and its local storage, which is what keeps a user signed in."""
         with anyio.move_on_after(5), suppress(Error):
-            return await self._context.storage_state()
+            return await self._context.storage_state(indexed_db=with_databases)
         return None
 
     async def rest(self) -> None:

@@ -1,15 +1,18 @@
 """A live sandbox whose every step is recorded."""
 
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
 
 from ..records.actions import Action
+from ..records.app import Account
 from ..records.result import AdjustmentKind, Exploration
 from ..records.trace import Observation, Step
 from ..sandbox.attempt_log import AttemptLog
 from ..sandbox.sandbox import Sandbox
 from .explorer import Explorer, ScriptExplorer, Turn
+from .forms.filler import Filler
 from .recorder import Recorder
+from .signing import Signing
 
 MAX_HANGS = 3
 
@@ -19,11 +22,15 @@ class Visit:
     sandbox: Sandbox
     recorder: Recorder
     log: AttemptLog
+    filler: Filler
+    accounts: Sequence[Account] = ()
+    """The manifest's."""
+    signing: Signing = field(default_factory=Signing)
     turn: Turn | None = None
     """What the last step did. None if the page is past answering."""
     exploration: Exploration | None = None
     """For the result, from whoever drives."""
-    on_turn: Callable[[Turn], Awaitable[None]] | None = None
+    on_turn: list[Callable[[Turn], Awaitable[None]]] = field(default_factory=list)
 
     async def act(
         self, action: Action, patience: float = ScriptExplorer.patience, *, restart: bool = True
@@ -37,8 +44,11 @@ class Visit:
         if seen.outcome == "crashed":
             self.log.adjust(AdjustmentKind.LIMIT, str(seen.detail))
         self.turn = await self.recorder.record(action, seen)
-        if self.turn and self.on_turn:
-            await self.on_turn(self.turn)
+        if self.turn:
+            self.filler.note_mail(seen)
+            self.signing.note(self.turn.recorded, self.turn.view)
+            for tell in self.on_turn:
+                await tell(self.turn)
         return self.recorder.trace[-1]
 
     async def explore(self, explorer: Explorer, until: int, on_step: Callable[[Step], None]) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 import anyio
 from mcp import types
 
+from ..explore.forms import delegating
 from ..explore.observation_format import changes, fit, report
 from ..explore.references import ACT_DESCRIPTION, ACT_SCHEMA, resolve
 from ..explore.visit import Visit
@@ -15,6 +16,7 @@ from ..pipeline.attempt import Attempt
 from ..records.app import App
 from ..records.faults import AppyardError, InputError
 from ..records.result import Exploration
+from ..records.view import View
 from ..sandbox.worker_context import open_worker
 from ..scheduler.run import PlannedRun
 from ..states.outline import outline
@@ -42,6 +44,9 @@ TOOLS = [
             **ACT_SCHEMA,
             "properties": {**ACT_SCHEMA["properties"], "selector": _SELECTOR},
         },
+    ),
+    types.Tool(
+        name=delegating.NAME, description=delegating.DESCRIPTION, input_schema=delegating.SCHEMA
     ),
     _tool("screenshot", "A picture of the window."),
     _tool("coverage", "How much of the app's code has run."),
@@ -131,11 +136,23 @@ class ExplorerMcpServer:
         return self._report(visit, whole=True)
 
     async def _act(self, visit: Visit, arguments: dict[str, Any]) -> str:
-        if len(visit.recorder.trace) > self._settings.steps:
-            raise InputError("no steps are left; call `finish`")
-        view = visit.turn.view if visit.turn else None
-        await visit.act(resolve(arguments, view, takes_selectors=True), patience=0.5)
+        action = resolve(arguments, self._view_to_act_on(visit), takes_selectors=True)
+        await visit.act(action, patience=0.5)
         return self._report(visit, whole=False)
+
+    async def _complete_form(self, visit: Visit, arguments: dict[str, Any]) -> str:
+        task = delegating.begin(visit.filler, arguments, self._view_to_act_on(visit))
+        while visit.turn and (action := task.next(visit.turn.seen)) and self._has_steps(visit):
+            await visit.act(action, patience=0.5)
+        return f"{delegating.in_words(task.result)}\n{self._report(visit, whole=False)}"
+
+    def _has_steps(self, visit: Visit) -> bool:
+        return len(visit.recorder.trace) <= self._settings.steps
+
+    def _view_to_act_on(self, visit: Visit) -> View | None:
+        if not self._has_steps(visit):
+            raise InputError("no steps are left; call `finish`")
+        return visit.turn.view if visit.turn else None
 
     async def _screenshot(self, visit: Visit, _: dict[str, Any]) -> types.ImageContent:
         if not (shot := await visit.sandbox.session.screenshot()):

@@ -9,14 +9,12 @@ from ..browser import auditing
 from ..browser.session import WINDOW, Session, StorageState
 from ..explore.explorer import Explorer, Turn
 from ..explore.visit import Visit
-from ..records.actions import Press, Resize, StartOver, SwitchUser
+from ..records.actions import Resize, StartOver, SwitchUser
 from ..records.trace import Step
 from ..records.view import View
 
 _MAX_ADDRESSES = 12
 _MAX_IN_A_FOLDER = 4
-_SIGNS_IN = re.compile(r"(sign|log)\W?(in|up|on)|register|create|continue|enter|登|注册", re.I)
-_SIGNS_OUT = re.compile(r"(sign|log)\W?(out|off)|退出|登出", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -46,19 +44,16 @@ def _asks_for_password(view: View) -> bool:
 class Addresses:
     _visit: Visit
     found: dict[tuple[str, bool], Address] = field(default_factory=dict)
-    _is_signed_in: bool = False
-    _had_password: bool = False
     _replaying: tuple[Session, int] | None = None
     """With the last step that it has repeated."""
 
     async def note(self, turn: Turn) -> None:
         """After every step. An address counts again once the user has signed in."""
         step, view = turn.recorded, turn.view
-        await self._follow_signing(step, view)
         is_missing = any(r.kind == "document" and not r.blocked for r in step.failed_requests)
         if urlsplit(view.url).hostname != "localhost" or is_missing:
             return
-        key = route, is_signed_in = route_of(view), self._is_signed_in
+        key = route, is_signed_in = route_of(view), self._visit.signing.is_inside
         folders = Counter(
             other.rpartition("/")[0] for other, inside in self.found if inside == is_signed_in
         )
@@ -66,26 +61,6 @@ class Addresses:
         if not (key in self.found or is_crowded or folders.total() >= _MAX_ADDRESSES):
             storage = await self._visit.sandbox.session.storage() if step.step else None
             self.found[key] = Address(step, route, is_signed_in, _asks_for_password(view), storage)
-
-    async def _follow_signing(self, step: Step, view: View) -> None:
-        had_password, target = self._had_password, step.target
-        self._had_password = any(c.kind == "password" and c.value for c in view.controls)
-        submits = (
-            target and not target.href and (target.is_submit or _SIGNS_IN.search(target.label))
-        )
-        if isinstance(step.action, StartOver | SwitchUser) or (
-            target and _SIGNS_OUT.search(target.label)
-        ):
-            self._is_signed_in = False
-        elif (
-            had_password
-            and not _asks_for_password(view)
-            and (submits or isinstance(step.action, Press))
-        ):
-            # A server knows its user by something stored. A page alone may keep that in memory.
-            sandbox = self._visit.sandbox
-            stored = await sandbox.session.storage() or {}
-            self._is_signed_in = any(stored.values()) or not sandbox.deployment.keeps_real_time
 
     async def open(self, address: Address) -> tuple[Session, View] | None:
         """In a new visit with what was stored then. None if that shows another page."""

@@ -11,6 +11,7 @@ import anyio
 
 from ...stack_detectors import detect
 from ..code import Code
+from ..explore.forms.filler import Filler
 from ..explore.recorder import Recorder
 from ..explore.visit import Visit
 from ..intake.source import read_source
@@ -29,6 +30,7 @@ from ..sandbox.worker_context import Slots, WorkerContext
 from .addresses import Addresses
 from .attribution import attribute
 from .audit import Audit
+from .probes import Prober
 from .replay import Recording, hangs_only_with_counters, verify
 
 logger = logging.getLogger(__name__)
@@ -56,6 +58,7 @@ class Attempt:
     on_servers: list[ServerCounts] = field(default_factory=list)
     workflows: list[WorkflowResult] = field(default_factory=list)
     audit: Audit | None = None
+    prober: Prober | None = None
     verification: Verification | None = None
 
     def __post_init__(self) -> None:
@@ -95,10 +98,14 @@ class Attempt:
         code = Code(coverage_map, app.as_written) if coverage_map else None
         recorder = Recorder(self.folder, sandbox.users, code)
         facts.trace, facts.sources = recorder.trace, app.as_written
-        self.visit = Visit(sandbox, recorder, self.log)
+        facts.own_hosts = [*facts.own_hosts, *sandbox.session.site.inside.hosts]
+        facts.has_own_server = any(server.is_apps_own for server in sandbox.deployment.servers)
+        filler = Filler(code, sandbox.users.conditions.clock_start or datetime.now(UTC))
+        self.visit = Visit(sandbox, recorder, self.log, filler, self.app.overrides.accounts)
         if self.worker.settings.audit:
             self.audit = Audit(self.worker.packages, self.visit, self.folder, Addresses(self.visit))
-            self.visit.on_turn = self.audit.addresses.note
+            self.prober = Prober(self.visit, self.folder, self.worker.settings.probe_steps)
+            self.visit.on_turn = [self.prober.ways.note, self.audit.addresses.note]
         self._keep_source(coverage_map)
         with self.log.stage("explore"):
             await self.visit.record(Navigate(action="open"), sandbox.opening)
@@ -123,10 +130,12 @@ class Attempt:
             raise failure
 
     async def probe(self, visit: Visit) -> None:
-        if self.audit:
+        if self.audit and self.prober:
             with self.log.stage("audit"):
                 await visit.sandbox.deployment.restart()
                 await self.audit.finish()
+            with self.log.stage("probe"):
+                await self.prober.finish()
             visit.sandbox.session.check_browser()
 
     async def replay(self, visit: Visit, app: Prepared) -> None:

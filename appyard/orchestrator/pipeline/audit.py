@@ -45,9 +45,8 @@ class Audit:
     _done: set[int] = field(default_factory=set)
     _axe: str | None = None
 
-    async def keep_up(self, turn: Turn) -> None:
+    async def keep_up(self, _: Turn) -> None:
         """Audits at once the pages that a server would refuse after the explorer signs out."""
-        await self.addresses.note(turn)
         if self._visit.sandbox.deployment.keeps_real_time:
             for address in self._left():
                 if address.is_signed_in:
@@ -114,6 +113,15 @@ class Audit:
                 width.selector,
                 keep(f"phone-{number}", await session.screenshot()),
             )
+        # What a wide window doesn't show either is no fault of the narrow one.
+        clipped = await auditing.clipped(session, url if may_reload else None)
+        if control := next((c for c in view.controls if c.selector in clipped), None):
+            name = f'"{control.label}"' if control.label else f"a {control.tag}"
+            message = (
+                f"{name} is cut off at {auditing.PHONE_WIDTH} px, where no scrolling reaches it"
+            )
+            shot = keep(f"clipped-{number}", await session.screenshot())
+            find("clipped_control", message, control.selector, shot)
         self.pages.append(
             PageCheck(
                 url=url,

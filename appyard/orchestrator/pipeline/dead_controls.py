@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from ..code import Code
+from ..explore.forms.filler import Completion
 from ..records.result import Finding
 from ..records.trace import Step
 from ..records.view import Control, Handler
@@ -24,6 +25,7 @@ _HARMLESS = re.compile(
     r"console\.\w+|preventDefault|stopPropagation|if|for|function|filter|map|slice|localeCompare"
 )
 _SORTS_A_COPY = re.compile(r"\[\.\.\.[\w.]+\]\.sort\(")
+_DRAWS = re.compile(r"</\w|/>")
 _TO_THE_TOP = re.compile(r"\b(home|top)\b|首页", re.IGNORECASE)
 
 
@@ -49,6 +51,31 @@ def dead_controls(trace: Sequence[Step], code: Code | None) -> Iterator[Finding]
         handlers = [h for _, c, _ in tries for h in c.handlers if h.event in _CLICK_EVENTS]
         if not control.reveals and all(_is_inert(handler, code) for handler in handlers):
             yield _finding(step, control, has_handler=any(h.is_own for h in handlers))
+
+
+def dead_forms(
+    trace: Sequence[Step], completions: Sequence[Completion], code: Code | None
+) -> Iterator[Finding]:
+    """Those that take valid values and do nothing with them, though a click may redraw the page."""
+    heeded = {c.name for c in completions if c.is_accepted}
+    buttons = {
+        c.form.submit.selector
+        for c in completions
+        if c.is_plain
+        and c.form.submit
+        and c.answer
+        and c.answer.outcome == "ignored"
+        and c.answer.was_sent
+        and c.entered
+        and c.name not in heeded
+    }
+    for step in trace:
+        if not (code and step.target and step.target.selector in buttons and step.responded):
+            continue
+        ran = [code.text(body) for counter in step.counts if (body := code.body_of(counter))]
+        handling = [text for text in ran if not _DRAWS.search(text)]
+        if handling and not step.changes and all(map(changes_nothing, handling)):
+            yield _finding(step, step.target, has_handler=True)
 
 
 def _finding(step: Step, control: Control, *, has_handler: bool) -> Finding:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Self
 
 from ..concurrency import ConcurrencyLimits
@@ -60,13 +59,12 @@ class Explorers:
         if self.models:
             from ..explore.llm import LlmExplorer
 
-            return LlmExplorer(self.callers(), visit.recorder.code, self.settings)
+            return LlmExplorer(self.callers(), visit.filler, self.settings)
         if self.settings.explorer == "random":
             return RandomExplorer(visit.sandbox.users.conditions.seed)
         return guided(visit, self.steps)
 
 
 def guided(visit: Visit, steps: int) -> Explorer:
-    conditions = visit.sandbox.session.site.conditions
-    today = conditions.clock_start or datetime.now(UTC)
-    return GuidedExplorer(visit.recorder.code, conditions.seed, steps, today)
+    seed, files = visit.sandbox.session.site.conditions.seed, visit.log.facts.sources
+    return GuidedExplorer(visit.filler, visit.signing, seed, steps, visit.accounts, files)

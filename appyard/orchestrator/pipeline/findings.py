@@ -1,5 +1,6 @@
 """What looks like a defect in the steps themselves. Attribution then says whose it is."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
@@ -8,11 +9,16 @@ from typing import TypeVar
 from urllib.parse import urlsplit
 
 from ..records.result import Finding
-from ..records.trace import Step
+from ..records.trace import FailedRequest, Step
 
 F = TypeVar("F", bound=Finding)
 
 _ASSETS = ("image", "script", "stylesheet", "font", "media")
+_BAD_QUERY = re.compile(
+    r"Could not (find|embed)|(column|relation|function) \S+ does not exist|row-level security"
+    r"|infinite recursion|failed to parse|Cannot (GET|POST|PUT|PATCH|DELETE) /"
+)
+"""A database or a router says that the app's own code asked for what isn't there."""
 _MAX_OF_A_KIND = 20
 
 
@@ -30,6 +36,12 @@ def in_trace(trace: Sequence[Step]) -> Iterator[Finding]:
                     message=message,
                     where=request.url,
                 )
+            elif _is_back_ends_fault(request):
+                said = f": {request.message[:200]}" if request.message else ""
+                message = f"{request.method} {url.path[:150]} answered {request.status}{said}"
+                yield found(
+                    kind="failed_request", message=message, where=request.url.partition("?")[0]
+                )
         if step.outcome in ("hung", "crashed"):
             yield found(
                 kind="hang" if step.outcome == "hung" else "crash", message=str(step.detail)
@@ -42,6 +54,16 @@ def in_trace(trace: Sequence[Step]) -> Iterator[Finding]:
         is_new = not (step.step and trace[step.step - 1].is_blank)
         if step.is_blank and is_new and not was_slow and step.url.startswith("http://localhost"):
             yield found(kind="blank_page", message="the page shows nothing", where=step.url)
+
+
+def _is_back_ends_fault(request: FailedRequest) -> bool:
+    """A refusal of what the user sent is none, nor is "not signed in" or "no such row"."""
+    status = request.status or 0
+    if request.kind not in ("fetch", "xhr") or request.is_blocked or "_rsc=" in request.url:
+        return False
+    if status >= 500 or _BAD_QUERY.search(request.message or ""):
+        return True
+    return status == 405 or (status == 404 and request.method == "POST" and not request.message)
 
 
 def distinct(findings: Iterable[F]) -> list[F]:

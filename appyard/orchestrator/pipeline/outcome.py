@@ -23,8 +23,9 @@ from ..workflows import scores
 from ..workflows.runner import with_the_rest_failed
 from .attempt import Attempt
 from .attribution import Blame, FailedSubstep, attribute, lacks_of
-from .dead_controls import dead_controls
+from .dead_controls import dead_controls, dead_forms
 from .findings import distinct, in_trace
+from .page_text import in_pages
 
 _LABELS = {"id", "model", "task", "sample"}
 _MAX_LIMITATIONS = 50
@@ -110,8 +111,7 @@ class _Attributor:
 def _result(attempt: Attempt, fault: Fault | None) -> Result:
     app, log, visit, facts = attempt.app, attempt.log, attempt.visit, attempt.log.facts
     code = visit.recorder.code if visit else None
-    audited, pages = (attempt.audit.findings, attempt.audit.pages) if attempt.audit else ([], [])
-    facts.symptoms = [*in_trace(facts.trace), *dead_controls(facts.trace, code), *audited]
+    facts.symptoms = _symptoms(attempt)
     attributor, failure = (
         _Attributor(facts),
         None if isinstance(fault, HarnessFault) else attempt.failure,
@@ -149,7 +149,9 @@ def _result(attempt: Attempt, fault: Fault | None) -> Result:
             for symptom, blame in blames
             if blame.party != "app" and blame.why
         ),
-        pages=pages,
+        pages=attempt.audit.pages if attempt.audit else [],
+        probes=attempt.prober.probes if attempt.prober else [],
+        signed_in=visit.signing.signed_in if visit else None,
         adjustments=log.adjustments,
         conditions=visit.sandbox.users.conditions if visit else None,
         exploration=visit.exploration if visit else None,
@@ -158,6 +160,20 @@ def _result(attempt: Attempt, fault: Fault | None) -> Result:
         states=len(visit.recorder.states) if visit else 0,
         timings=log.timings,
     )
+
+
+def _symptoms(attempt: Attempt) -> list[Finding]:
+    if not (visit := attempt.visit):
+        return []
+    recorder, sources = visit.recorder, attempt.log.facts.sources
+    return [
+        *in_trace(recorder.trace),
+        *dead_controls(recorder.trace, recorder.code),
+        *dead_forms(recorder.trace, visit.filler.completions, recorder.code),
+        *in_pages(recorder.states.values(), recorder.trace, attempt.folder, sources),
+        *(attempt.audit.findings if attempt.audit else ()),
+        *(attempt.prober.findings if attempt.prober else ()),
+    ]
 
 
 def _errors(blames: Sequence[tuple[Finding, Blame]]) -> list[AppError]:

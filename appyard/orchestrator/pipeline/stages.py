@@ -77,7 +77,7 @@ async def evaluate(attempt: Attempt, explorers: Explorers) -> Outcome:
 async def _explore(attempt: Attempt, visit: Visit, explorers: Explorers) -> None:
     explorer, ended, steps = explorers.new(visit), "it was cut short", explorers.steps
     if attempt.audit:
-        visit.on_turn = attempt.audit.keep_up
+        visit.on_turn.append(attempt.audit.keep_up)
     try:
         ended = await visit.explore(
             explorer, steps, lambda step: attempt.log.on_stage(f"explore {step.step}/{steps}")

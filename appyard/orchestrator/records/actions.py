@@ -1,8 +1,15 @@
 """The action vocabulary, shared by scripts, explorers and traces. docs/actions.md describes it."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, Field, SerializerFunctionWrapHandler, TypeAdapter, model_serializer
+from pydantic import (
+    ConfigDict,
+    Field,
+    SerializerFunctionWrapHandler,
+    TypeAdapter,
+    model_serializer,
+    model_validator,
+)
 
 from .base import Record
 
@@ -60,7 +67,19 @@ class Fill(OnElement):
 
 class Select(OnElement):
     action: Literal["select"] = "select"
-    value: str
+    value: str | None = None
+    index: int | None = Field(None, ge=0)
+    """In place of a value, for a list whose options can't be seen until it opens."""
+
+    @model_validator(mode="after")
+    def _names_one_option(self) -> Self:
+        if (self.value is None) == (self.index is None):
+            raise ValueError("give either a `value` or an `index`")
+        return self
+
+    @property
+    def option(self) -> str | int:
+        return self.index or 0 if self.value is None else self.value
 
 
 class Check(OnElement):

@@ -17,6 +17,16 @@ PackageManager = Literal["npm", "pnpm", "yarn", "bun"]
 APP_SUBFOLDERS = ("frontend", "web", "client", "app")
 
 
+class Account(Record):
+    """What the explorer may sign in with."""
+
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    user: str
+    """An e-mail address or a user name."""
+    password: str
+
+
 class Overrides(Record):
     """What a manifest says in place of detection."""
 
@@ -30,6 +40,7 @@ class Overrides(Record):
     entry: str | None = None
     env: dict[str, str] = {}
     services: ServiceNames = ()
+    accounts: tuple[Account, ...] = ()
 
     @field_validator("root")
     @classmethod

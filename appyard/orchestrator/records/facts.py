@@ -28,6 +28,10 @@ class Facts:
     symptoms: Sequence[Finding] = ()
     """All that looks like a defect, whoever's it is."""
     sources: Mapping[str, bytes] = field(default_factory=dict)
+    own_hosts: Sequence[str] = ("localhost", "127.0.0.1")
+    """With those that our services answer for."""
+    has_own_server: bool = False
+    """Some server of the app's runs, and not only ours for its files."""
     is_overloaded: bool = False
     """Other work kept the machine's cores busy."""
     is_slowed: bool = False

@@ -45,6 +45,7 @@ def settings_that_matter(
         more["script"] = digest([action.model_dump(mode="json") for action in script])
     else:
         names |= {*(_IN_A_TEST if settings.is_test else ["steps"])}
+        names |= {"probe_steps"} & settings.model_fields_set
         more["explorer"] = settings.explorer_name
         if settings.explorer_models:
             names |= _WITH_A_MODEL

@@ -108,6 +108,12 @@ FindingKind = Literal[
     "broken_asset",
     "overflow",
     "accessibility",
+    "failed_request",
+    "garbled_value",
+    "markup_injection",
+    "starter_page",
+    "error_screen",
+    "clipped_control",
 ]
 
 
@@ -143,6 +149,28 @@ class PageCheck(Record):
     fits_phone: bool | None = None
     is_accessible: bool | None = None
     working_links: int = 0
+
+
+ProbeKind = Literal[
+    "empty", "blank", "negative", "malformed", "past_date", "future_date", "date_order",
+    "range_order", "duplicate", "markup", "reload",
+]  # fmt: skip
+FormOutcome = Literal["accepted", "refused", "ignored"]
+ProbeOutcome = FormOutcome | Literal["kept", "lost"]
+
+
+class Probe(Record):
+    """A form that was completed once, tried again with one thing changed."""
+
+    kind: ProbeKind
+    outcome: ProbeOutcome
+    form: str
+    detail: str
+    step: int
+    """The one at which the exploration completed the form."""
+    changes: list[str] = []
+    """The outline's lines that went and came when it was sent, or on the reload."""
+    screenshot: str | None = None
 
 
 class Difference(Record):
@@ -222,6 +250,9 @@ class Result(Record):
     findings: list[Finding] = []
     excused: list[Excused] = []
     pages: list[PageCheck] = []
+    probes: list[Probe] = []
+    signed_in: bool | None = None
+    """Whether the exploration got past a sign-in. None if it met none."""
     adjustments: list[Adjustment] = []
     conditions: Conditions | None = None
     exploration: Exploration | None = None

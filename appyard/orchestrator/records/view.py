@@ -1,5 +1,9 @@
 """What an explorer sees of a page."""
 
+from typing import Literal
+
+from pydantic import Field
+
 from .base import Record
 
 
@@ -26,6 +30,50 @@ class Handler(Record):
     is_own: bool = True
     """False if it listens further up, and gets the event by bubbling."""
     due_ms: int = 0
+
+
+class Layout(Record):
+    """Where a control lies. Each element has a number, which lasts as long as its document."""
+
+    number: int = 0
+    within: tuple[int, ...] = ()
+    """The elements around it, outermost first."""
+    layer: int | None = None
+    """The dialog, menu or pop-up around it."""
+    form: int | None = None
+    group: int | None = None
+    """Its radio group or its calendar."""
+    look: int = 0
+    """The same for elements with the same classes."""
+    icon: str = ""
+    is_navigation: bool = False
+    is_drop_zone: bool = False
+    is_in_toast: bool = False
+
+
+class Entry(Record):
+    """How a control takes a value."""
+
+    widget: Literal["", "list", "slider", "radio", "toggle", "box", "day"] = ""
+    """For one that the app draws. A `box` holds one character of a code."""
+    opens: str = ""
+    """Its `aria-haspopup`, or `more` if it is folded."""
+    caption: str = ""
+    is_required: bool = False
+    is_unset: bool = False
+    is_marked_wrong: bool = False
+    objection: str = ""
+    """What the browser would say to its value."""
+
+
+class Notice(Record):
+    """A toast, an alert, or text that looks like an error."""
+
+    number: int
+    text: str
+    is_error: bool
+    is_toast: bool
+    within: tuple[int, ...] = ()
 
 
 class Control(Record):
@@ -66,7 +114,9 @@ class Control(Record):
     value: str = ""
     options: tuple[str, ...] = ()
     limits: dict[str, str] = {}
-    """Its `min`, `max`, `step`, `maxlength` and `accept`."""
+    """The attributes that say what it takes, such as `min`, `pattern` and `placeholder`."""
+    layout: Layout = Field(Layout(), exclude=True)
+    entry: Entry = Field(Entry(), exclude=True)
 
 
 class View(Record):
@@ -77,6 +127,11 @@ class View(Record):
     controls: tuple[Control, ...]
     handlers: tuple[Handler, ...] = ()
     """Those of the window and the document, and the timers."""
+    disabled: tuple[Control, ...] = ()
+    """The buttons that can be seen and not used."""
+    hidden_handlers: tuple[Handler, ...] = ()
+    """Those of the buttons that aren't displayed, as a phone's menu isn't in a wide window."""
+    notices: tuple[Notice, ...] = ()
     is_popup: bool = False
     is_blank: bool = False
     has_canvas: bool = False

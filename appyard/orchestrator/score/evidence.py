@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
-from ..records.result import MODEL_FREE, AdjustmentKind, Result
+from ..records.result import MODEL_FREE, AdjustmentKind, Probe, Result
 from ..records.run_folder import AppFolder
 from ..records.score import Citation
 from ..states.changes import without_references
@@ -19,6 +19,10 @@ _ASSET_KINDS = {
     AdjustmentKind.BLOCKED: "blocked",
     AdjustmentKind.SERVICE_GAP: "lacking",
 }
+_ABOUT_PROBES = (
+    ". A probe sends a form again with one thing changed, and only the requirement says whether "
+    "its outcome is a defect"
+)
 _VENDORS = re.compile(
     r"gpt|claude|gemini|llama|qwen|deepseek|grok|mistral|kimi|glm|minimax|openai|anthropic", re.I
 )
@@ -60,6 +64,7 @@ class Evidence:
         self.windows = {_name_of(path): path for path in windows if path}
         """Paths by name: a state's id, with the step for its later pictures."""
         pages = [path for page in result.pages for path in (page.desktop, page.phone)]
+        pages += [probe.screenshot for probe in result.probes]
         self.screenshots = self.windows | {_name_of(path): path for path in pages if path}
 
     @cached_property
@@ -102,6 +107,7 @@ class Evidence:
             )
             for f in self.result.findings
         ]
+        lines += [(probe.step, self._probe_line(probe)) for probe in self.result.probes]
         for page in self.result.pages:
             said = {
                 "fits at 375 px": page.fits_phone,
@@ -115,9 +121,20 @@ class Evidence:
             lines.append((page.step, f"page {where}, reached at step {page.step}: {facts}"))
         return lines
 
+    def _probe_line(self, probe: Probe) -> str:
+        form, kind = self._quoted(probe.form, 80), probe.kind.replace("_", " ")
+        line = f"probe of the form {form}, completed at step {probe.step}: {kind}, {probe.outcome}"
+        line += f": {self._quoted(probe.detail, 400)}"
+        line += f"; picture {_name_of(probe.screenshot)}" if probe.screenshot else ""
+        came = [self.blind(change)[:120] for change in probe.changes if change[0] == "+"]
+        return "\n  ".join([line, *came[:3]])
+
     def checks(self, characters: int) -> str:
         text = "\n".join(line for _, line in self._check_lines)[:characters]
-        return "What automatic checks found, and what passed them:\n" + as_data(text or "Nothing.")
+        about = _ABOUT_PROBES if self.result.probes else ""
+        return f"What automatic checks found, and what passed them{about}:\n" + as_data(
+            text or "Nothing."
+        )
 
     def trace_within(self, characters: int) -> str:
         """Every step. Where they don't fit whole, the longest are cut."""

@@ -13,6 +13,14 @@ _OF_A_KIND = 3
 _MANY = 10
 
 
+def _value_of(field: Mapping[str, object]) -> object:
+    """One of those that a `fill_form` sets."""
+    if field["action"] == "check":
+        return "tick" if field.get("checked", True) else "untick"
+    given = field.get("text", field.get("value"))
+    return "an option" if given is None else given
+
+
 @dataclass(frozen=True)
 class Narrator:
     result: Result
@@ -44,7 +52,7 @@ class Narrator:
             name = target.label or f"{target.tag} {target.place}"
             details = {"on": name, "in": target.row or None, **details, "selector": None}
         if "fields" in details:
-            details = {"values": [f.get("text", f.get("value", "tick")) for f in details["fields"]]}
+            details = {"values": [*map(_value_of, details["fields"])]}
         given = (f"{k}={self.quoted(v, 120)}" for k, v in details.items() if v is not None)
         return " ".join([_EXPLAINED.get(step.action.action, step.action.action), *given])
 

@@ -1,5 +1,6 @@
 // CSS and Web Animations under our clock: short ones are finished, and the rest stand still between steps.
 const heldRates = new WeakMap();
+let finishedForScripts = 0;
 
 /** Moves animations on by `ms`, and finishes those with less than `soon` to go. Says if it finished any. */
 function moveAnimations(ms, soon) {
@@ -21,6 +22,7 @@ function moveEach(ms, soon) {
     if ((rate > 0 ? endTime - time : time) <= soon) {
       animation.playbackRate = rate;
       animation.finish();
+      if (animation.onfinish) finishedForScripts++;
       // A colour that fades under the pointer isn't worth another frame.
       hasFinished ||= !/color|shadow/.test(animation.transitionProperty);
     } else {

@@ -54,13 +54,15 @@ function readCalendar() {
   const isNumber = (/** @type {Element} */ one) => /^\s*\d\d?\s*$/.test(one.firstChild?.nodeValue ?? "");
   const cells = shownIn(document.body, "*").filter((one) => isNumber(one) && !one.closest("select"));
   const days = daysAmong(cells.filter((one) => trigger?.contains(one) || !shownBefore.has(one)));
+  const closed = days.flatMap((day, place) => (day.closest(":disabled, [aria-disabled=true]") ? [place + 1] : []));
   let month = null;
   for (let outer = days[0]?.parentElement; outer && outer !== document.body; outer = outer.parentElement) {
     month ??= outer.contains(days.at(-1) ?? null) ? monthShownIn(outer) : null;
     const [next, previous] = [turningButtons(outer, TURNS.next), turningButtons(outer, TURNS.previous)];
-    if (month !== null && (next.month || previous.month)) return { month, days: days.map(selectorOf), next, previous };
+    if (month !== null && (next.month || previous.month))
+      return { month, days: days.map(selectorOf), closed, next, previous };
   }
-  return month === null ? null : { month, days: days.map(selectorOf) };
+  return month === null ? null : { month, days: days.map(selectorOf), closed };
 }
 
 /**

@@ -71,10 +71,13 @@ function survey() {
   const known = new Map();
   const ownListeners = (target) => known.get(target) ?? known.set(target, listenersOn(target)).get(target);
   const hoverable = revealers();
+  const positions = new Map();
 
   function handlersOf(element, isSubmit) {
     const field = element.control ?? element;
     const own = [...new Set([element, field])].flatMap(ownListeners);
+    const isUsed = field.matches(INTERACTIVE) || own.some(({ event }) => event === "click");
+    for (const one of isUsed ? componentListeners(field) : []) if (!own.some(({ listener }) => listener === one.listener)) own.push(one);
     if (isSubmit) own.push(...ownListeners(element.form).filter(({ event }) => event === "submit"));
     const above = [];
     for (let outer = parentOf(element); outer; outer = parentOf(outer)) above.push(outer);
@@ -92,7 +95,7 @@ function survey() {
     const field = (element.localName === "label" && element.control) || element;
     const isField = field.matches(FIELDS);
     const attribute = (name) => clip(field.getAttribute(name), 200);
-    const text = isField ? labelOf(field) : clip(ownText(element)) || element.value;
+    const text = isField ? labelOf(field) : clip(ownText(element)) || (element.matches(DRAWN_TOGGLES) ? "" : element.value);
     const is_submit = Boolean(element.form) && element.type === "submit";
     const form = formOf(field);
     const firstClass = (one) => one?.classList[0] ?? "";
@@ -113,11 +116,11 @@ function survey() {
       is_submit,
       is_button: element.matches(`${BUTTONS}, a[href]`),
       is_selected: Boolean(field.checked) || element.matches(SELECTED),
-      is_draggable: element.getAttribute("draggable") === "true",
+      is_draggable: element.matches(DRAG_HANDLES),
       reveals: element.matches(hoverable) && [...element.querySelectorAll(INTERACTIVE)].some((one) => !one.checkVisibility({ visibilityProperty: true })),
       value: clip(isField ? field.value : kind === "textarea" ? element.textContent : ""),
       options: kind === "select" ? [...element.options].filter((o) => !o.disabled).slice(0, 60).map((o) => o.value.toWellFormed()) : [],
-      limits: Object.fromEntries(["min", "max", "step", "maxlength", "accept"].map((name) => [name, attribute(name)]).filter(([, value]) => value)),
+      ...formFactsOf(element, field, positions),
     };
   }
 
@@ -126,11 +129,11 @@ function survey() {
     const selectors = [globalThis, document, document.body ?? document, ...elements].flatMap((target) =>
       ownListeners(target).flatMap(({ listener }) => detailsOf(listener).selectors),
     );
-    const named = [INTERACTIVE, ...[...new Set(selectors)].filter(isSelector)].join(",");
+    const named = [INTERACTIVE, DRAG_HANDLES, DROP_ZONES, ...[...new Set(selectors)].filter(isSelector)].join(",");
     const page = { isPageCovered: isCovered(), hoverable };
     const isControl = (element) => {
       if (element.localName === "label" && element.control) {
-        return /^(checkbox|radio|file)$/.test(element.control.type) && !element.control.disabled && !isReachable(element.control, page);
+        return (/^(checkbox|radio|file)$/.test(element.control.type) || element.control.matches(DRAWN_TOGGLES)) && !element.control.disabled && !isReachable(element.control, page);
       }
       if (element.matches(named) || ownListeners(element).some(({ event }) => event !== "submit")) return true;
       if (element.matches(hoverable) && element.querySelector(INTERACTIVE)) return true;
@@ -146,5 +149,16 @@ function survey() {
   const pageHandlers = () =>
     [globalThis, document, document.body].filter(Boolean).flatMap(ownListeners).slice(0, 60).map(({ event, listener }) => describe(event, listener));
 
-  return { control, controls, pageHandlers, hoverable };
+  function unusable() {
+    const buttons = [...document.querySelectorAll("button, input[type=submit]")].slice(0, MAX_CONTROLS);
+    const hidden = buttons.filter((one) => !one.checkVisibility()).slice(0, 30);
+    const disabled = buttons.filter((one) => one.matches(":disabled") && isShown(one) && !calendarAround(one)).slice(0, 12);
+    return {
+      disabled: disabled.map(control),
+      hidden_handlers: hidden.flatMap((one) => handlersOf(one, false)).filter(({ is_own }) => is_own),
+      notices: notices(positions),
+    };
+  }
+
+  return { control, controls, pageHandlers, hoverable, unusable };
 }

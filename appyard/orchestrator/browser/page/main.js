@@ -68,6 +68,7 @@ async function observe({ ms, time, ref, given, step, patience }) {
     dom: markup(controls, page.hoverable),
     controls: [...controls.values()],
     handlers: [...page.pageHandlers(), ...waiting()],
+    ...page.unusable(),
     is_blank: isBlank(),
     canvases: canvases.slice(0, 10).map(boxOf),
     aimed: aimed?.checkVisibility() ? boxOf(aimed) : null,
@@ -93,5 +94,5 @@ async function observe({ ms, time, ref, given, step, patience }) {
 const pass = async (ms) => void (await advance(ms), moveAnimations(ms, -1));
 
 Object.defineProperty(globalThis, "__appyard__", {
-  value: { observe, counts, aim, aimed: () => aimed, advance: advanceBriefly, pass, selectorOf, bequeath, widgets, innerOverflow, reveal },
+  value: { observe, counts, aim, aimed: () => aimed, advance: advanceBriefly, pass, selectorOf, bequeath, widgets, innerOverflow, reveal, clipped },
 });

@@ -78,7 +78,7 @@ function isReachable(element, { isPageCovered, hoverable }) {
   const box = element.getBoundingClientRect();
   if (box.width < 2 || box.height < 2) return false;
   if (box.bottom > 0 && box.top < innerHeight && pointOn(element)) return !isTransparent(element, hoverable);
-  if (box.right <= 0 || box.left >= innerWidth || box.bottom + scrollY <= 0) return false;
+  if (box.right <= 0 || box.left >= innerWidth) return false;
   for (let outer = element; outer && outer !== document.body; outer = parentOf(outer)) {
     const style = getComputedStyle(outer);
     if (style.pointerEvents === "none") return false;
@@ -87,6 +87,7 @@ function isReachable(element, { isPageCovered, hoverable }) {
     if (isClipped && style.overflowY !== "visible") return style.overflowY !== "hidden" && Boolean(pointOn(outer));
     if (style.position === "fixed") return false;
   }
+  if (box.bottom + scrollY <= 0) return false;
   // What lies under a fixed header comes out when the page is scrolled.
   return !isPageCovered && (box.top >= innerHeight || box.bottom <= 0 || (scrollY > 0 && box.top < 120));
 }

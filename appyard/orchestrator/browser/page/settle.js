@@ -31,11 +31,15 @@ async function settleOnOurClock(ms, isNew, pass) {
   const before = changes;
   await pass(ms);
   // What ends or appears now may set off more, by way of events that come with a frame.
+  let finished = finishedForScripts;
   let isStirred = moveAnimations(ms, SHORT_ANIMATION_MS) || (isNew && changes > before);
   for (let round = 0; (isStirred && round < 2) || isArriving(); round++) {
     const seen = changes;
     await drawn();
-    if (changes === seen && !isArriving()) break;
+    // A script that hears of an animation's end may act on it only in its next frame, as Motion does.
+    const isHeard = options.waits && finished < finishedForScripts;
+    finished = finishedForScripts;
+    if (changes === seen && !isHeard && !isArriving()) break;
     await pass(100);
     isStirred = moveAnimations(100, SHORT_ANIMATION_MS);
   }

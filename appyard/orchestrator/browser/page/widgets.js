@@ -130,7 +130,7 @@ function optionsShown() {
   return withRole.length ? withRole : plain;
 }
 
-/** @param {string} value An option's text or value. */
+/** @param {string | number} value An option's text or value, or its place among those that can be chosen. */
 function findOption(value) {
   const [all, wanted] = [optionsShown(), folded(value)];
   const usable = all.filter((one) => !one.matches(":disabled, [aria-disabled=true], [class*=option-disabled]"));
@@ -143,9 +143,10 @@ function findOption(value) {
   const partly = usable.filter((one) =>
     [...one.querySelectorAll("*")].some((part) => folded(part.textContent) === wanted),
   );
-  const found =
+  const named =
     usable.find((one) => names(one).some((name) => name !== null && folded(name) === wanted)) ??
     (partly.length === 1 ? partly[0] : null);
+  const found = typeof value === "number" ? (usable[value % usable.length] ?? null) : named;
   const middle = all[all.length >> 1];
   return {
     selector: found && selectorOf(found),

@@ -1,160 +1,192 @@
-"""Choosing among the moves."""
+"""Choosing among the moves, and seeing each through."""
 
 import random
 import re
 from collections import Counter, deque
-from datetime import datetime
+from collections.abc import Generator, Mapping, Sequence
 
-from ...code import STATEMENTS_AT_MOST, Code, Piece
-from ...records.actions import Action, Navigate
-from ...records.view import Handler
+from ...code import STATEMENTS_AT_MOST
+from ...records.actions import Action, Goto, Navigate
+from ...records.app import Account
+from .. import words
 from ..explorer import Explorer, Turn
-from .moves import Move, Moves, upload
+from ..forms.filler import Filler, Job, Task, upload
+from ..signing import Signing
+from .door import Doorman
+from .move import Move, once
+from .moves import Moves
+from .routes import Routes
 from .screens import Screen, Screens, screen_of
-from .values import Values
+from .worth import Appraiser
 
-_DESTROYS = re.compile(r"delete|remove|clear|reset|trash|discard|log ?out|sign ?out|🗑", re.I)
-_LEAVES = re.compile(
-    r"cancel|close|dismiss|\bback\b|quit|stop|pause|restart|new game|^[×✕✖x]$|Escape",  # noqa: RUF001
-    re.I,
-)
 _PATIENCE = 12
 """With every function run, this many steps in a row that find nothing end the exploration."""
 _LONG_PATIENCE = 30
 """The same, where some function hasn't run and no handler seems to lead to it."""
-_ONCE_WHEN_IDLE = ("narrow", "open")
 _WORTHWHILE = 0.3
-_PER_STEP_AWAY = 0.6
+_PER_STEP_AWAY = 0.72
+_OWN_LINK = re.compile(r"http://(?:localhost|127\.0\.0\.1)[:/][^\s<>\"')\]]{1,2000}")
+_MAX_MAILED_LINKS = 4
+
+
+def _in_turn(actions: Sequence[Action]) -> Job[None]:
+    for action in actions:  # noqa: UP028 (a list can't be sent anything)
+        yield action
 
 
 class GuidedExplorer(Explorer):
     name = "guided"
 
-    def __init__(self, code: Code | None, seed: int, steps: int, today: datetime) -> None:
-        self._code = code
-        self._steps = steps
+    def __init__(
+        self,
+        filler: Filler,
+        signing: Signing,
+        seed: int,
+        steps: int,
+        accounts: Sequence[Account],
+        files: Mapping[str, bytes],
+    ) -> None:
+        self._code, self._filler, self._steps = filler.code, filler, steps
         self._chance = random.Random(seed)
-        self._values = Values(today)
+        self._routes = Routes(filler.source_lines, files)
+        self._doorman = Doorman(filler, signing, accounts, files, steps)
+        self._appraiser = Appraiser(filler.code, steps)
         self._screens = Screens()
-        self._plan: deque[Action] = deque()
+        self._task: Task[object] | None = None
+        self._errands: deque[Action] = deque()
+        """To do as soon as the move has ended."""
+        self._mailed: set[str] = set()
         self._last: tuple[Screen, Move] | None = None
+        self._goal: tuple[str, int] | None = None
+        """The move that it is walking to, and how far that was."""
+        self._slips: dict[str, float] = {}
         self._has_paid = False
         self._twins = 0
         self._is_after_twin = False
         self._last_progress = 0
-        self._first_seen: dict[str, int] = {}
-        self._tries: Counter[str] = Counter()
-        """By a move's name."""
-        self._barren: Counter[str] = Counter()
-        """Tries since the last that found something: by name, by family, and by goal."""
-        self._failures: Counter[str] = Counter()
         self._tried_in: Counter[tuple[str, str]] = Counter()
-        self._promises: dict[str | Piece, float] = {}
 
     async def choose(self, turn: Turn) -> Action | str:
+        self._note(turn)
+        if self._task and (action := self._task.next(turn.seen)):
+            return action
+        if self._errands:
+            return self._errands.popleft()
+        screen, appraiser = screen_of(turn.view), self._appraiser
+        if not (move := self._best(turn, screen)):
+            return "it found nothing left to try"
+        plan = move.plan(appraiser.tries[move.name])
+        appraiser.choose(move)
+        self._doorman.note(move)
+        self._tried_in[turn.state, move.name] += 1
+        self._is_after_twin = self._is_twin(move) and turn.seen.responded
+        self._last = screen, move
+        self._task = Task(plan if isinstance(plan, Generator) else _in_turn(plan))
+        if action := self._task.next(None):
+            return action
+        appraiser.failures[move.name] += 1
+        return await self.choose(turn)
+
+    async def close(self, turn: Turn) -> None:
+        if self._task:
+            self._task.next(turn.seen)
+
+    def _note(self, turn: Turn) -> None:
+        appraiser, seen, last = self._appraiser, turn.seen, self._last and self._last[1]
         if turn.is_progress:
             self._has_paid, self._last_progress = True, turn.step
-        if turn.seen.outcome != "done" and not turn.recorded.was_refused and self._last:
-            self._failures[self._last[1].name] += 1
-        if (choosers := turn.seen.events.file_choosers) and (target := turn.seen.target):
-            tries = self._tries[f"upload {target.selector}"]
-            if (
-                self._last
-                and self._last[1].gesture != "upload"
-                and not self._plan
-                and tries % 2 == 0
-            ):
-                self._plan.append(upload(target, choosers[0], tries // 2))
-            self._tries[f"upload {target.selector}"] += 1
-        if not self._plan:
-            screen = screen_of(turn.view)
-            self._learn(screen)
-            if not (move := self._best(turn, screen)):
-                return "it found nothing left to try"
-            self._plan += move.plan(self._tries[move.name])
-            self._tries[move.name] += 1
-            self._tried_in[turn.state, move.name] += 1
-            self._is_after_twin = self._is_twin(move) and turn.seen.responded
-            self._last = screen, move
-        return self._plan.popleft()
+        appraiser.step, appraiser.idle = turn.step, turn.step - self._last_progress
+        appraiser.visit(turn.view.url, self._routes.route_of(turn.view.url))
+        if seen.outcome != "done" and not turn.recorded.was_refused and last and not last.form:
+            appraiser.failures[last.name] += 1
+        if (choosers := seen.events.file_choosers) and (target := seen.target):
+            tries = appraiser.tries[f"upload {target.selector}"]
+            if turn.recorded.action.action != "upload" and tries % 2 == 0:
+                self._errands.append(upload(target, choosers[0], tries // 2))
+            appraiser.tries[f"upload {target.selector}"] += 1
+        for mail in seen.events.mail:
+            link = _OWN_LINK.search(mail.text)
+            if link and link[0] not in self._mailed and len(self._mailed) < _MAX_MAILED_LINKS:
+                self._mailed.add(link[0])
+                self._errands.append(Goto(url=link[0]))
 
-    def _learn(self, screen: Screen) -> None:
-        if self._last:
-            source, move = self._last
-            self._screens.connect(source, move, screen)
-            for key in {move.name, move.family}:
-                self._barren[key] = 0 if self._has_paid else self._barren[key] + 1
-        self._has_paid = False
-        self._promises.clear()
+    def _moves(self, turn: Turn) -> list[Move]:
+        view = turn.view
+        moves = Moves(
+            view, self._filler, self._doorman, self._routes, self._chance, turn.is_real_time
+        )
+        # Loading the app again is the way out of a dead end, and runs what restores saved data.
+        is_stuck = view.is_blank or (turn.step > 0 and not view.controls)
+        reopen = Move("open", once(Navigate(action="open")), weight=1 if is_stuck else 0.02)
+        return [*moves, reopen]
 
     def _best(self, turn: Turn, screen: Screen) -> Move | None:
-        moves = list(Moves(turn.view, self._code, self._values, self._chance, turn.is_real_time))
-        reopen = Navigate(action="open")
-        # Loading the app again is the way out of a dead end, and runs what restores saved data.
-        is_stuck = turn.view.is_blank or (turn.step > 0 and not turn.view.controls)
-        idle = turn.step - self._last_progress
-        moves.append(Move("open", lambda _: [reopen], weight=1 if is_stuck else 0.02))
+        appraiser, moves, last = self._appraiser, self._moves(turn), self._last and self._last[1]
+        has_shown_more = appraiser.see(moves)
+        if self._last:
+            self._screens.connect(*self._last, screen)
+            appraiser.settle(self._last[1], has_paid=self._has_paid or has_shown_more)
+        self._has_paid = False
+        if self._doorman.see(turn.view, turn.step, last, is_idle=appraiser.idle > 8):
+            appraiser.begin_anew()
+            self._screens, self._slips = Screens(), {}
         self._screens.see(screen, moves)
-        self._twins = sum(move.name == self._last[1].name for move in moves) if self._last else 0
-        for move in moves:
-            self._first_seen.setdefault(move.name, turn.step)
+        self._twins = sum(move.name == last.name for move in moves) if last else 0
 
-        def repeats(move: Move) -> float:
+        def repeats(move: Move, rate: float = 0.25) -> float:
             is_timed = move.control.kind == "canvas" if move.control else move.gesture != "open"
             if self._is_twin(move):
                 return 1
-            return (0.7 if is_timed else 0.25) ** self._tried_in[turn.state, move.name]
+            return (0.7 if is_timed else rate) ** self._tried_in[turn.state, move.name]
 
-        options = [(self._worth(move, turn) * repeats(move), move, None) for move in moves]
-        far = [
-            (self._worth(goal, turn) * _PER_STEP_AWAY**distance * repeats(first), first, goal)
-            for goal, distance, first in self._screens.elsewhere(screen)
-        ]
-        worth, move, goal = max(
-            [*options, *far], key=lambda option: option[0] * self._chance.uniform(0.9, 1.1)
+        far = list(self._screens.elsewhere(screen, self._is_passable))
+        for goal, distance, _ in far:
+            # A goal that keeps slipping away must lose its pull.
+            if self._goal and self._goal[0] == goal.name and distance >= self._goal[1]:
+                self._slips[goal.name] = self._slips.get(goal.name, 1) * 0.4
+        options: list[tuple[float, Move, tuple[str, int] | None]]
+        options = [(self._worth(move) * repeats(move), move, None) for move in moves]
+        for goal, distance, first in far:
+            pull = self._worth(goal) * _PER_STEP_AWAY**distance * self._slips.get(goal.name, 1)
+            pull *= 1.3 if self._goal and self._goal[0] == goal.name else 1
+            options.append((pull * repeats(first, 0.85), first, (goal.name, distance)))
+        worth, move, self._goal = max(
+            options, key=lambda o: o[0] * self._chance.uniform(0.95, 1.05)
         )
-        if goal:  # A goal that keeps slipping away must lose its pull.
-            self._barren[f"way to {goal.name}"] += 1
-        return None if worth < _WORTHWHILE and idle >= self._patience() else move
+        if self._goal:
+            self._slips[self._goal[0]] = self._slips.get(self._goal[0], 1) * 0.9
+        return None if worth < _WORTHWHILE and appraiser.idle >= self._patience() else move
 
     def _patience(self) -> int:
         if not (self._code and self._code.unrun_functions()):
             return _PATIENCE
-        has_lead = any(promise > STATEMENTS_AT_MOST for promise in self._promises.values())
-        return self._steps if has_lead else _LONG_PATIENCE
+        return self._steps if self._appraiser.has_lead else _LONG_PATIENCE
 
-    def _worth(self, move: Move, turn: Turn) -> float:
-        name, control = move.name, move.control
-        barren, kin = self._barren[name], self._barren[move.family]
-        promise = min(sum(map(self._promise, move.causes)), 4)
-        novelty = move.weight / (1 + self._tries[name]) ** 2 / (1 + kin) ** 0.7
-        worth: float = novelty + 2 * promise**0.7 / (1 + barren) ** 1.2 / (1 + kin) ** 0.5
-        if name in _ONCE_WHEN_IDLE and not self._tries[name]:
-            worth += turn.step - self._last_progress > 6
-        worth /= 1 + 0.25 * self._barren[f"way to {name}"]
-        worth *= 0.1 ** self._failures[name]
-        # What has just appeared may not stay.
-        if not self._tries[name] and turn.step - self._first_seen[name] <= 2 < turn.step:
-            worth *= 1.5
-        if promise > STATEMENTS_AT_MOST and self._is_twin(move):
+    def _worth(self, move: Move) -> float:
+        worth = self._appraiser.worth(move)
+        if self._is_twin(move) and self._appraiser.promise(move) > STATEMENTS_AT_MOST:
             worth = max(worth, 1) * 3
-        about = f"{control.label[:30]} {control.hint}" if control else move.gesture
-        if _DESTROYS.search(about) and turn.step < self._steps * 0.8:
-            worth *= 0.12
-        elif _LEAVES.search(about) or (control and _LEAVES.search(control.label)):
-            worth *= 0.4
-        return worth
+        # A timer that has just been started runs for a while before anything can pause it.
+        if move.gesture.startswith("wait for an interval") and self._appraiser.is_fresh(move):
+            worth += 20
+        return self._doorman.adjust(move, worth)
+
+    def _is_passable(self, move: Move) -> bool:
+        """Whether it may be made only to get somewhere."""
+        destroys = move.control and words.DESTROYS.search(words.words_on(move.control))
+        is_typed = move.gesture == "goto"
+        is_broken = self._appraiser.failures[move.name] > 1
+        return not (
+            is_typed
+            or is_broken
+            or self._doorman.is_exit(move)
+            or (destroys and self._appraiser.idle < 4)
+        )
 
     def _is_twin(self, move: Move) -> bool:
         """Whether it is the only other control like the last, as when things are to be matched."""
         control, last = move.control, self._last and self._last[1]
-        if not (control and last and last.control) or self._is_after_twin:
+        if not (control and last and last.control) or self._is_after_twin or move.url:
             return False
-        return move.name == last.name and control.ref != last.control.ref and self._twins == 2
-
-    def _promise(self, cause: Handler | Piece) -> float:
-        key = cause.key if isinstance(cause, Handler) else cause
-        if key not in self._promises:
-            self._promises[key] = self._code.promise(cause) if self._code else 0
-        is_delegated = isinstance(cause, Handler) and not cause.is_own
-        return self._promises[key] * (0.5 if is_delegated else 1)
+        is_other = control.ref != last.control.ref and move.gesture == "click"
+        return move.name == last.name and is_other and self._twins == 2

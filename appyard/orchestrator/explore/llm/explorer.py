@@ -2,17 +2,19 @@
 
 from contextlib import suppress
 
-from ...code import Code
 from ...models.client import MIN_CHARACTERS, BadReply, Caller, ContextFull
 from ...records.actions import Action, Skip
+from ...records.faults import InputError
 from ...records.result import Exploration, Hint
 from ...records.settings import AgentSettings
 from ..explorer import Explorer, Turn
+from ..forms import delegating
+from ..forms.filler import Completion, Filler, Task
 from ..observation_format import quoted
 from .adviser import advise
 from .conversation import Conversation
 from .prompts import prompt
-from .tools import TOOLS, Finish, read_reply
+from .tools import TOOLS, CompleteForm, Finish, read_reply
 
 _PLATEAU = 3
 
@@ -21,10 +23,10 @@ class LlmExplorer(Explorer):
     name = "llm"
     patience = 0.5
 
-    def __init__(
-        self, callers: dict[str, Caller], code: Code | None, settings: AgentSettings
-    ) -> None:
-        self._code = code
+    def __init__(self, callers: dict[str, Caller], filler: Filler, settings: AgentSettings) -> None:
+        self._filler = filler
+        self._code = code = filler.code
+        self._task: Task[Completion] | None = None
         self._settings = settings
         self._callers = {role: c for role, c in callers.items() if code or role == "tester"}
         self._conversation = Conversation(prompt("tester"), settings.context_tokens)
@@ -36,9 +38,14 @@ class LlmExplorer(Explorer):
 
     async def choose(self, turn: Turn) -> Action | str:
         self._learn(turn)
+        if self._task and (action := self._task.next(turn.seen)):
+            self._last = action
+            return action
         if self._is_spent():
             return "the token budget ran out"
         ending = f"{self._settings.steps - turn.step} steps are left."
+        if self._task:
+            ending, self._task = f"{delegating.in_words(self._task.result)}\n{ending}", None
         if self._barren >= _PLATEAU and self._settings.guidance:
             self._barren = 0
             if hint := await self._hint(turn):
@@ -48,11 +55,20 @@ class LlmExplorer(Explorer):
         if isinstance(reply, Finish):
             self._summary = reply.summary
             return "the tester finished"
-        self._last = reply
-        return reply
+        self._last = self._begin(reply, turn) if isinstance(reply, CompleteForm) else reply
+        return self._last
+
+    def _begin(self, request: CompleteForm, turn: Turn) -> Action:
+        try:
+            self._task = delegating.begin(self._filler, request.arguments, turn.view)
+        except InputError as error:
+            return Skip(reason=str(error)[:300])
+        return self._task.next(None) or Skip(reason="that form has nothing left to fill in")
 
     async def close(self, turn: Turn) -> None:
         self._learn(turn)
+        if self._task:
+            self._task.next(turn.seen)
         if self._is_spent() or not turn.step:
             return
         with suppress(BadReply):
@@ -79,7 +95,7 @@ class LlmExplorer(Explorer):
             sum(caller.tokens for caller in self._callers.values()) >= self._settings.token_budget
         )
 
-    async def _ask(self, turn: Turn, ending: str) -> Action | Finish:
+    async def _ask(self, turn: Turn, ending: str) -> Action | CompleteForm | Finish:
         conversation = self._conversation
         try:
             response = await self._callers["tester"].ask(conversation.tell(turn, ending), TOOLS)

@@ -31,7 +31,11 @@ _BAD_SELECTOR = re.compile(
 _RUNS_TEXT = re.compile(r"\beval\s*\(|\bFunction\s*\(|'(appendChild|append|write)' on")
 _HOOK = re.compile(r"data-(?!appyard|testid|slot)|(x|v|hx|ng|uk)-|[@:_]")
 """An attribute by which a library finds the elements that it brings to life."""
+_SERVICE_PATHS = ("/rest/v1/", "/auth/v1/", "/storage/v1/", "/functions/v1/")
+_SQL_OBJECTS = re.compile(r"does not exist|row-level security|infinite recursion|Could not find")
 _BYSTANDER_GLOBALS = {"ga", "_gaq", "gtag", "dataLayer", "fbq", "hj", "twttr", "FB", "_paq", "_hmt"}
+_SAY_LITTLE = ("broken_asset", "blank_page", "failed_request", "garbled_value", "clipped_control")
+"""Of why a substep failed."""
 _URL_WORDS = {"https", "http", "script", "index", "main", "dist", "libs", "ajax", "bundle"}
 
 
@@ -63,8 +67,14 @@ class Pages:
                 return self._dead_control(step)
             case "broken_link" | "broken_asset":
                 return self._broken(finding, step)
-            case "overflow" | "accessibility":
-                is_styled = finding.kind == "overflow" or "contrast" in finding.message
+            case "failed_request":
+                return self._failed_request(finding, step)
+            case "garbled_value":
+                return _maybe(self._needed(step))
+            case "error_screen":
+                return self._error(PageError(message=finding.message), step)
+            case "overflow" | "clipped_control" | "accessibility":
+                is_styled = finding.kind != "accessibility" or "contrast" in finding.message
                 styles = (
                     x for x in self._in_force(step) if x.role == "style" and not x.is_bystander
                 )
@@ -92,7 +102,7 @@ class Pages:
         seen = [
             (finding, self.symptom(finding))
             for finding in self.facts.symptoms
-            if first <= finding.step <= last and finding.kind not in ("broken_asset", "blank_page")
+            if first <= finding.step <= last and finding.kind not in _SAY_LITTLE
         ]
         recent = [b for f, b in seen if f.step >= acted or f.kind in ("hang", "crash")]
         if recent:
@@ -192,6 +202,29 @@ class Pages:
         if (blame := blame_for_output(step.server_output, self.facts)).party != "app":
             return blame
         return _maybe(x for x in self._needed(step) if x.step == step.step and not x.url)
+
+    def _failed_request(self, finding: Finding, step: Step) -> Blame:
+        url, lacks = urlsplit(finding.where or ""), self._needed(step)
+        if url.path.startswith(HOSTS_OWN) or url.hostname not in self.facts.own_hosts:
+            return Blame("sandbox")
+        if exits := [e for s in self._page(step) for e in s.server_exits]:
+            return replace(self._server_exit(exits[-1]), is_echo=True)
+        if url.path.startswith(_SERVICE_PATHS):
+            # Only the real service could show that it objects too.
+            is_sure = _SQL_OBJECTS.search(finding.message)
+            unsure = Blame.lack("service", "our stand-in may differ from the service", "unknown")
+            return _maybe(x for x in lacks if x.step == step.step) if is_sure else unsure
+        if not self.facts.has_own_server:
+            return Blame.lack(
+                "back_end", f"no back end of the app's runs at {url.path[:100]}", "unknown"
+            )
+        for blame in (
+            blame_for_secret(finding.message, self.facts),
+            blame_for_output(f"{finding.message}\n{step.server_output}", self.facts),
+        ):
+            if blame and blame.party != "app":
+                return blame
+        return _maybe(lack for lack in lacks if not lack.url)
 
     def _page(self, step: Step) -> list[Step]:
         """The steps since its document was loaded, which is as long as a lack lasts."""

@@ -1,0 +1,1 @@
+"""Finishing a form as one goal. docs/forms.md describes how."""

@@ -1,0 +1,5 @@
+"""Sending each completed form again with one thing changed. docs/forms.md describes how."""
+
+from .prober import Prober
+
+__all__ = ["Prober"]
