@@ -85,6 +85,22 @@ async def test_an_agent_explores_without_the_source_and_its_run_can_be_scored(
     assert (score.components["functional"], score.notes) == (100, [])
 
 
+async def test_an_agent_hands_over_a_form_and_pays_for_its_steps(tmp_path):
+    form = """<form onsubmit="out.textContent = `Booked ${city.value} for ${guests.value}`; return false">
+    <label>City <input id=city required></label>
+    <label>Guests <input id=guests type=number min=7 max=7 required></label>
+    <button>Book</button></form><p id=out></p>"""
+    write(tmp_path, {"hotel/index.html": form})
+    async with agent(tmp_path, "hotel", "--steps", "2") as client:
+        await text_of(client, "observe")
+        fields = [{"ref": "e1", "text": "Lisbon"}]
+        told = await text_of(client, "complete_form", ref="e3", fields=fields)
+        again = await text_of(client, "complete_form", True, ref="e3")
+    assert "The form was accepted." in told
+    assert "Booked Lisbon for 7" in told
+    assert "no steps" in again
+
+
 async def test_a_flag_shows_the_source_and_leaving_keeps_the_evidence(tmp_path):
     write(tmp_path, {"shop/index.html": SHOP})
     async with agent(tmp_path, "shop", "--show-source") as client:

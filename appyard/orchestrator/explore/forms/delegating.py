@@ -4,9 +4,10 @@ from typing import Any
 
 from ...records.faults import InputError
 from ...records.view import View
+from ..jobs import Task
 from ..observation_format import quoted
 from ..references import control_at
-from .filler import Completion, Filler, Task
+from .filler import Completion, Filler
 from .form import forms_in
 from .meanings import is_radio, is_toggle
 

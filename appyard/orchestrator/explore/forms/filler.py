@@ -2,25 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
-from typing import Generic, TypeVar
 
 from ...code import Code
 from ...records import actions as a
 from ...records.trace import Observation
 from ...records.view import Control, View
+from ..jobs import Job
 from .answers import Answer, answer_to, changes_between, withheld
 from .form import Form, find_again
 from .meanings import IS_END, TEXT_KINDS, is_list, is_radio, is_slider, is_toggle, meaning_of
 from .rules import Rules, rules_in_code, rules_in_message
 from .values import Values, is_dated
 
-T = TypeVar("T")
-Job = Generator[a.Action, Observation, T]
-"""Gives one action at a time, and is sent what each did."""
 Setting = a.Fill | a.Select | a.Check
 
 _MAX_SENDS = 3
@@ -37,26 +34,6 @@ _FILE_KINDS: dict[a.FileKind, str] = {
     "pdf": "pdf",
 }
 _CODE_IN_MAIL = re.compile(r"(?<![\w/=.-])\d{4,8}(?![\w/-])")
-
-
-class Task(Generic[T]):
-    """A job under way."""
-
-    def __init__(self, job: Job[T]) -> None:
-        self.result: T | None = None
-        self._job: Job[T] | None = job
-        self._has_begun = False
-
-    def next(self, seen: Observation | None) -> a.Action | None:
-        """Takes what the last action did. None once the job has ended."""
-        if not self._job:
-            return None
-        has_begun, self._has_begun = self._has_begun, True
-        try:
-            return self._job.send(seen) if has_begun and seen else next(self._job)
-        except StopIteration as ended:
-            self.result, self._job = ended.value, None
-            return None
 
 
 @dataclass

@@ -11,9 +11,10 @@ from ...records.text import decode
 from ...records.view import View
 from ...states.outline import visible
 from ..forms.accounts import accounts_in, accounts_in_code, entries_for
-from ..forms.filler import Filler, Job
+from ..forms.filler import Filler
 from ..forms.form import Form, forms_in
 from ..forms.meanings import is_list, is_radio, meaning_of
+from ..jobs import Job
 from ..signing import Signing, door_of, leads_to, signs_out
 from .move import Move
 

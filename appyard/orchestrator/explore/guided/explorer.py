@@ -10,7 +10,8 @@ from ...records.actions import Action, Goto, Navigate
 from ...records.app import Account
 from .. import words
 from ..explorer import Explorer, Turn
-from ..forms.filler import Filler, Job, Task, upload
+from ..forms.filler import Filler, upload
+from ..jobs import Job, Task
 from ..signing import Signing
 from .door import Doorman
 from .move import Move, once

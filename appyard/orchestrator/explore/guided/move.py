@@ -7,9 +7,9 @@ from functools import cached_property
 from ...code import Piece
 from ...records.actions import Action
 from ...records.view import Control, Handler
-from ..forms.filler import Job
 from ..forms.form import Form
 from ..forms.meanings import is_field
+from ..jobs import Job
 
 Plan = Callable[[int], Sequence[Action] | Job[object]]
 """The actions of a move, given how often it has been tried."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from ...code import Code, Piece
 from ...records import actions as a
 from ...records.view import Control, Handler, View
-from ..forms.filler import Filler, Job, click, option_of, upload
+from ..forms.filler import Filler, click, option_of, upload
 from ..forms.form import Form, forms_in
 from ..forms.meanings import (
     FIELD_KINDS,
@@ -20,6 +20,7 @@ from ..forms.meanings import (
     is_toggle,
 )
 from ..forms.values import passage
+from ..jobs import Job
 from ..signing import door_of
 from .door import Doorman
 from .keys import USUAL_KEYS, keys_in

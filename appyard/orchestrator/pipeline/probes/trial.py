@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 
 from ...browser.session import Session
 from ...explore.explorer import Explorer
-from ...explore.forms.filler import Completion, Filler, Task
+from ...explore.forms.filler import Completion, Filler
 from ...explore.forms.form import Form, forms_in
+from ...explore.jobs import Task
 from ...records.actions import Action, OnElement
 from ...records.trace import Observation, Step
 from ...records.view import View
