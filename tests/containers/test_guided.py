@@ -82,6 +82,18 @@ async def test_a_canvas_keeps_the_frames_that_look_different(evaluate):
     assert [frame["step"] for frame in state["frames"]] == [1, 3]
 
 
+async def test_the_drivers_listeners_are_not_taken_for_the_apps(evaluate):
+    page = """<input id=city><select id=size><option>S<option>M</select><button id=none>None</button>"""
+    script = [
+        {"action": "fill", "selector": "#city", "text": "Lisbon"},
+        {"action": "select", "selector": "#size", "value": "M"},
+        click("text=None"),
+    ]
+    evidence = await evaluate({"index.html": page}, script)
+    assert [step.target.handlers for step in evidence.trace[1:]] == [(), (), ()]
+    assert [(f.kind, f.where) for f in evidence.result.findings] == [("dead_control", "#none")]
+
+
 async def test_slow_animated_and_idempotent_responses_are_not_dead_controls(evaluate):
     page = """<style>.go { translate: 50px; transition: 5s } #css:focus + p { display: block } #css + p { display: none }</style>
     <header><a id=logo href="#">Acme</a></header><p id=out>Text</p>

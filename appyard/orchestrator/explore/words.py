@@ -33,7 +33,7 @@ SIGN_IN = any_of(
     r"anmelden|einloggen|se connecter|\bconnexion|iniciar sesi|inicia sesi|acceder|\bentrar\b",
     r"accedi|войти|вход",
 )
-ENTERS = any_of(r"\b(enter|access|open|submit|continue)\b|进入|入る|입장")
+ENTERS = any_of(r"\b(enter|access|open|submit|continue|go|ok|proceed)\b|进入|入る|입장")
 SIGN_OUT = any_of(
     r"(sign|log)\W?(out|off)",
     r"退出登录|^退出$|登出|注销|ログアウト|サインアウト|로그아웃",

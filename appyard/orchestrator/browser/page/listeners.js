@@ -14,7 +14,8 @@ intercept(EventTarget.prototype, "addEventListener", (native, self, args) => {
   const [event, listener] = args;
   const target = self ?? globalThis;
   const result = native.apply(target, args);
-  if (Object(listener) === listener && EVENTS.includes(event)) {
+  const isPlaywrights = target === globalThis && typeof listener === "function" && sourceOf(listener).includes("_hitTargetInterceptor");
+  if (Object(listener) === listener && EVENTS.includes(event) && !isPlaywrights) {
     if (!added.has(target)) added.set(target, []);
     const known = added.get(target);
     if (!known.some((one) => one.event === event && one.listener === listener)) known.push({ event, listener });
