@@ -65,6 +65,17 @@ async def test_each_librarys_controls_take_their_values(library):
         assert dict(re.findall(REPORTED, dom)) == {one: VALUES[one] for one in some}, name
 
 
+async def test_each_pop_up_of_one_form_is_read_back_by_itself(library):
+    dates = {"date": "2030-11-20", "until": "2030-12-03"}
+    fields = [*(fill(f"#{name}", day) for name, day in dates.items()), setting("list")]
+    stuck = [do("select", "#stuck", value="Pot"), do("select", "#list", value="Pot")]
+    evidence = await library(
+        "radix", [{"action": "fill_form", "fields": f} for f in (fields, stuck)]
+    )
+    assert failures(evidence) == [(3, "#stuck still shows 'Cup'")]
+    assert reported(evidence) == {**dates, "list": "Pot"}
+
+
 async def test_thumbs_codes_and_editors_in_real_time_and_a_list_that_ignores_its_choice(library):
     script = [fill("[role=slider]", "70"), fill("#otp", "482913"), fill(".cm-content", "f(a)")]
     script += [

@@ -152,6 +152,15 @@ async def test_defects_that_the_page_itself_gives_away(evaluate):
     ]
 
 
+async def test_a_link_to_the_routers_not_found_page_is_broken(evaluate):
+    page = """<a id=help href=#/help>Help</a> <a id=terms href=#/terms>Terms</a><main id=m></main><script>
+    onhashchange = () => m.innerHTML = location.hash == "#/help" ? "<p>Error 404 means that a file is missing" : "<h1>404</h1><p>Oops! Page not found"</script>"""
+    typed = {"action": "goto", "url": "/#/typed"}
+    script = [typed, click("#help"), click("#terms")]
+    findings = (await evaluate({"index.html": page}, script)).result.findings
+    assert [(f.kind, f.step, f.label) for f in findings] == [("broken_link", 3, "Terms")]
+
+
 async def test_an_untouched_template_is_named(evaluate):
     page = "<h1>Vite + React</h1><p>Edit <code>src/App.tsx</code> and save to test HMR</p>"
     assert (await evaluate({"index.html": page})).findings == [("starter_page", 0)]

@@ -48,7 +48,7 @@ async def select(aimer: Aimer, target: Target, value: str | int) -> ReadBack | N
     ):
         raise NotPerformed(f"{control.selector} is not a list to choose from")
     is_open = await target.read("w.beforeOpening(e)")
-    before = await target.read("w.chosen()")
+    before = await target.read("w.chosen(e)")
     if not is_open:
         await aimer.page.mouse.click(*target.point)
     options = await _look_for(aimer, target, value)
@@ -57,15 +57,13 @@ async def select(aimer: Aimer, target: Target, value: str | int) -> ReadBack | N
         raise _no_option(target, value, options.labels)
     await aimer.click(options.selector, target)
 
-    async def read_back() -> str | None:
-        now = await target.read("w.chosen()")
+    def complain(now: str | None) -> str | None:
         is_taken = now is None or now != before or options.label.casefold() in now.casefold()
         return None if is_taken else f"{control.selector} still shows {now!r}"
 
     with suppress(Error):  # The choice has led to another page.
-        if not is_open:
-            await close_pop_up(aimer, target)
-        return read_back if await read_back() else None
+        await (target.read("w.backToTrigger()") if is_open else close_pop_up(aimer, target))
+        return await target.read_back("w.chosen(e)", complain)
     return None
 
 

@@ -119,11 +119,11 @@ def _as_date(text: str) -> date | None:
     return None
 
 
-async def _date_read_back(aimer: Aimer, target: Target, day: date) -> ReadBack:
+async def _date_read_back(aimer: Aimer, target: Target, day: date) -> ReadBack | None:
     """Every format shows the day's number, and the month's number or name."""
 
-    async def read_back() -> str | None:
-        if (now := await target.read("w.triggerText()")) is None:
+    def complain(now: str | None) -> str | None:
+        if now is None:
             return None
         numbers = Counter(map(int, re.findall(r"\d{1,4}", now)))
         wanted = Counter([day.day, *([] if f"{day:%b}" in now else [day.month])])
@@ -133,7 +133,10 @@ async def _date_read_back(aimer: Aimer, target: Target, day: date) -> ReadBack:
 
     with suppress(Error):  # The day has led to another page.
         await close_pop_up(aimer, target)
-    return read_back
+        # It fades out, and then a timer takes the focus back, which would shut the next pop-up.
+        await target.read("w.breathe(300).then(() => w.breathe())")
+        return await target.read_back("w.dateIn(e)", complain)
+    return None
 
 
 async def _slide(aimer: Aimer, target: Target, text: str) -> ReadBack | None:

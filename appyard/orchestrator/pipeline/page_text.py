@@ -37,6 +37,12 @@ _APOLOGY = any_of(
     r"|page couldn.t load|出错了|エラーが発生|오류가 발생",
     r"schiefgelaufen|une erreur|algo (salió|deu)",
 )
+_NO_SUCH_PAGE = any_of(
+    r"page (was )?not found|page could not be found|404\W+not found",
+    r"页面(未找到|不存在)|ページが見つかりません|페이지를 찾을 수 없",
+    r"seite nicht gefunden|page (introuvable|non trouvée)",
+    r"p[áa]gina n(o|ão|on) (encontrada|trovata)|страница не найдена",
+)
 _THROWN = re.compile(r"\b\w*Error: .+|Minified React error #\d+")
 _LONGEST_APOLOGY = 12
 """In lines of text, beside a stack trace."""
@@ -58,11 +64,29 @@ def in_pages(
         if (error := caught_error(step)) and (apology := _apology(texts, step)):
             message = f'the page gave way to "{apology[:80]}", after {error[:200]}'
             yield _finding("error_screen", message, state)
+        if step.step and (lost := _led_nowhere(trace[step.step - 1], step)):
+            yield lost.model_copy(update={"screenshot": state.screenshot})
 
 
 def _finding(kind: str, message: str, state: State) -> Finding:
     return Finding.model_validate(
         {"kind": kind, "step": state.first_step, "message": message, "screenshot": state.screenshot}
+    )
+
+
+def _led_nowhere(before: Step, step: Step) -> Finding | None:
+    """A router in the browser has no status to answer with, and draws a page that says so."""
+    came = [line for line in step.changes or () if line[0] == "+"]
+    is_answered = any(request.kind == "document" for request in step.failed_requests)
+    if step.action.action != "click" or not step.target or step.url == before.url or is_answered:
+        return None
+    label, said = step.target.label, _NO_SUCH_PAGE.search(" ".join(came))
+    if not said or len(came) > _LONGEST_APOLOGY or "404" in label:
+        return None
+    path = "/" + step.url.split("/", 3)[-1]
+    message = f'{path[:150]} shows "{said[0]}"'
+    return Finding(
+        kind="broken_link", step=step.step, message=message, where=step.url, label=label or None
     )
 
 

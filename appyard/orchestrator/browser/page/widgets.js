@@ -157,21 +157,24 @@ function findOption(value) {
   };
 }
 
-/** What the trigger shows as chosen. Null if it is a menu, which needn't show anything. */
-function chosen() {
-  if (!trigger?.isConnected) return null;
-  const own = shownIn(trigger, OPTIONS);
+/**
+ * What it shows as chosen. Null if it is a menu, which needn't show anything.
+ * @param {Element} list
+ */
+function chosen(list) {
+  if (!list.isConnected) return null;
+  const own = shownIn(list, OPTIONS);
   if (own.length) {
     const picked = own.filter((one) => one.matches(SELECTED));
     return picked.map((one) => clip(one.textContent) || nameOfField(one)).join(", ");
   }
-  if (!selfOrOnly(trigger, "[role=combobox], [aria-haspopup=listbox]")) return null;
-  let face = trigger;
+  if (!selfOrOnly(list, "[role=combobox], [aria-haspopup=listbox]")) return null;
+  let face = list;
   // A search field's choice is often drawn beside it.
-  for (let level = 0; level < 3 && trigger.matches("input") && !face.textContent?.trim(); level++) {
+  for (let level = 0; level < 3 && list.matches("input") && !face.textContent?.trim(); level++) {
     face = face.parentElement ?? face;
   }
-  const field = selfOrOnly(trigger, "input");
+  const field = selfOrOnly(list, "input");
   return clip(`${field ? valueIn(field) : ""} ${face.textContent}`, 500);
 }
 
@@ -220,7 +223,7 @@ const widgets = {
   beforeOpening,
   findOption,
   chosen,
-  triggerText: () => trigger && valueIn(selfOrOnly(trigger, "input") ?? trigger),
+  dateIn: (/** @type {Element} */ one) => valueIn(selfOrOnly(one, "input") ?? one),
   breathe,
   pointOf,
   middleOf,

@@ -59,7 +59,7 @@ def name_of(field: Control) -> str:
 
 def _without_numbers(text: str) -> str:
     """A caption or a button may show a count or a price."""
-    return " ".join(re.sub(r"\(?[$€£]?\d[\d.,/]*%?\)?", "", text).split())
+    return " ".join(re.sub(r"\(?[$€£]?\d(?:[\d.,/]|-\d)*%?\)?", "", text).split())
 
 
 def forms_in(view: View) -> list[Form]:

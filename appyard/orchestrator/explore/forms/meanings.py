@@ -78,6 +78,10 @@ IS_PAST = any_of(
 IS_BIRTH = any_of(
     r"birth|\bdob\b|bday|生日|出生|生年|생년|geburt|naissance|nacimiento|nasci|рожден"
 )
+IS_START = any_of(
+    r"\b(start\w*|from|begin\w*|min\w*)\b",
+    r"开始|最[低小]|開始|시작|최소|\b(von|ab|début|desde|in[ií][cz]io|от)\b",
+)
 IS_END = any_of(
     r"\b(end|to|until|return|out|finish\w*|max\w*|expir\w+|due)\b",
     r"结束|截止|最[高大]|終了|종료|최대|\b(ende|bis|fin|hasta|até|fim|fine|конец|до)\b",

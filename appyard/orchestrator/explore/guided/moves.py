@@ -129,7 +129,8 @@ class Moves:
             )
         )
         opens = c.role in ("tab", "menuitem") or c.entry.opens
-        weight = 0.05 if leaves else 0.4 if c.is_selected else _OPENS if opens else 1
+        is_caption = c.tag == "label" and all(h.counter is None for h in clicks)
+        weight = 0.05 if leaves or is_caption else 0.4 if c.is_selected else _OPENS if opens else 1
         url = None if c.frame else own_address(c.href, self.view.url)
         route = url and self.routes.route_of(url)
         return Move("click", lambda n: self._click(c, n), clicks, c, weight, url=url, route=route)

@@ -10,7 +10,7 @@ from ...browser.session import StorageState
 from ...explore import words
 from ...explore.forms.answers import changes_between
 from ...explore.forms.filler import Completion
-from ...explore.forms.form import Form
+from ...explore.forms.form import Form, forms_in
 from ...explore.forms.meanings import TEXT_KINDS, is_search
 from ...explore.forms.values import is_dated
 from ...explore.signing import door_of
@@ -26,6 +26,8 @@ from .variations import MARKED_TEXT, Variation, variations
 from .ways import Hop, Way, Ways
 
 _MAX_CHANGES = 40
+_ALIKE = 4
+"""Forms whose first fields are the same, to this many, are probed as one."""
 _SHORTEST_TRACEABLE = 8
 
 
@@ -65,8 +67,8 @@ class Prober:
         self._visit.log.adjust(AdjustmentKind.AUDIT, detail)
 
     def _subjects(self) -> list[_Subject]:
-        """Where forms have the same fields, that for a new item serves for the one that edits."""
-        subjects: dict[frozenset[str], _Subject] = {}
+        """Where forms begin alike, that for a new item serves for the one that edits."""
+        subjects: dict[tuple[str, ...], _Subject] = {}
         for hop in sorted(
             self.ways.hops, key=lambda h: bool(h.completion and h.completion.is_edit)
         ):
@@ -77,7 +79,7 @@ class Prober:
             if (is_typed or any(map(is_dated, done.form.fields))) and door_of(
                 done.form
             ) != "sign_in":
-                subjects.setdefault(frozenset(done.form.named_fields), _Subject(hop, done.name))
+                subjects.setdefault((*done.form.named_fields,)[:_ALIKE], _Subject(hop, done.name))
         return list({subject.name: subject for subject in reversed(subjects.values())}.values())[
             ::-1
         ]
@@ -98,16 +100,22 @@ class Prober:
 
     async def _begin(self, subject: _Subject) -> None:
         """Valid values must work here too, or a refusal would say nothing of an odd one."""
-        storages = [subject.hop.storage]
-        if self._visit.sandbox.deployment.keeps_real_time:
+        visit, storages = self._visit, [subject.hop.storage]
+        if visit.sandbox.deployment.keeps_real_time:
             # A server may since have ended the session of that time.
-            storages.append(await self._visit.sandbox.session.storage())
+            storages.append(await visit.sandbox.session.storage())
         for way in self.ways.to(subject.hop):
             for storage in storages:
                 subject.way, subject.storage = way, storage
                 async with self._at(subject) as found:
-                    if found and await self._send_valid(subject, *found):
-                        subject.left = deque(variations(found[1], self._visit.filler.today))
+                    if not found:
+                        continue
+                    trial, form = found
+                    # A button that adds a tag or a row leaves checking to the form around it.
+                    adders = [adder for outer in forms_in(trial.view) for adder in outer.adders]
+                    is_inner = form.submit in adders and len(form.fields) == 1
+                    if await self._send_valid(subject, trial, form):
+                        subject.left += () if is_inner else variations(form, visit.filler.today)
                         return
         self._say(f"\"{subject.name}\" couldn't be completed again, so it wasn't probed")
 
@@ -189,7 +197,12 @@ class Prober:
             return None
         if any(r.is_blocked and r.kind in ("fetch", "xhr") for r in last.events.failed_requests):
             return None
-        said = [variation.in_words]
+        said, fields = [variation.in_words], done.form.named_fields
+        said += [
+            f"the field then showed {fields[name].value[:40]}"
+            for name, text in variation.given.items()
+            if not text.strip() and name in fields and fields[name].value.strip()
+        ]
         said += [f"it said: {answer.said[:200]}"] if answer.said else []
         said += ["its button stayed disabled"] if done.form.is_disabled else []
         said += [f"the page threw: {error.message[:200]}" for error in last.events.errors[:1]]

@@ -6,7 +6,15 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 
 from ...explore.forms.form import Form
-from ...explore.forms.meanings import IS_BIRTH, IS_END, IS_PAST, TEXT_KINDS, about, meaning_of
+from ...explore.forms.meanings import (
+    IS_BIRTH,
+    IS_END,
+    IS_PAST,
+    IS_START,
+    TEXT_KINDS,
+    about,
+    meaning_of,
+)
 from ...explore.forms.values import is_dated, written
 from ...records.result import ProbeKind
 from ...records.view import Control
@@ -90,7 +98,7 @@ def _in_wrong_order(fields: Mapping[str, Control], today: datetime) -> Iterator[
         early = late - timedelta(days=35, hours=4)
         if is_dated(start) and is_dated(end):
             given = {first: written(start, late), second: written(end, early)}
-        elif start.kind == "number":
+        elif start.kind == "number" and IS_START.search(" ".join(about(start))):
             given = {first: "9", second: "2"}
         else:
             continue
