@@ -179,6 +179,16 @@ async def test_a_page_behind_a_sign_in_is_pictured_though_the_explorer_signed_ou
     assert picture(evidence, inside.phone).getpixel((99, 300))[1] < 10
 
 
+async def test_a_link_is_tried_as_a_browser_would_ask_for_it(evaluate):
+    server = """require("http").createServer((q, s) => {
+      const isPage = q.url != "/gone" && q.headers.accept?.includes("text/html");
+      s.writeHead(isPage ? 200 : 404, {"content-type": "text/html"}).end("<a href=/help>Help</a> <a href=/gone>Gone</a>");
+    }).listen(process.env.PORT)"""
+    result = (await evaluate({**served(), "server.js": server}, audit=True)).result
+    assert [f.label for f in result.findings if f.kind == "broken_link"] == ["Gone"]
+    assert result.pages[0].working_links == 1
+
+
 async def test_an_app_may_take_the_names_of_the_browsers_globals(evaluate):
     page = """<p id=out style="height:1000px"></p><script>const URL = "/", scrollY = 0; class Node {}; function scrollTo() {}
     fetch(URL).then(() => out.textContent = "Fetched")</script>"""

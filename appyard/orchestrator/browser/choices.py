@@ -155,8 +155,12 @@ async def pick_date(aimer: Aimer, target: Target, day: date) -> bool:
         if not (away := day.year * 12 + day.month - 1 - calendar.month):
             if day.day > len(calendar.days):
                 break
-            if day.day not in calendar.closed:
-                await aimer.click(calendar.days[day.day - 1], target)
+            try:
+                if day.day not in calendar.closed:
+                    await aimer.click(calendar.days[day.day - 1], target)
+            except NotPerformed:
+                await close_pop_up(aimer, target)
+                raise
             return True
         turns = calendar.next if away > 0 else calendar.previous
         if not (button := (abs(away) > 11 and turns.year) or turns.month):

@@ -182,7 +182,7 @@ class Settings(
     seed: int = 0
     verify: bool = False
     audit: bool = True
-    probe_steps: int = Field(100, ge=0)
+    probe_steps: int = Field(150, ge=0)
     real_time: bool = False
     clock_start: datetime | None = None
 

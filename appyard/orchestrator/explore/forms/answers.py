@@ -70,7 +70,7 @@ def answer_to(form: Form, pristine: View, filled: View, seen: Observation) -> An
         return Answer("refused", said, _complaints(after, errors, said), changes)
     has_effect = changes or told or events.writes or events.downloads or events.mail
     if has_effect or view.url != filled.url or events.loaded or not after:
-        return Answer("accepted", " ".join(told), changes=changes)
+        return Answer("accepted", " ".join(dict.fromkeys(told)), changes=changes)
     return Answer("ignored", changes=changes)
 
 

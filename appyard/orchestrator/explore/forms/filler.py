@@ -100,16 +100,26 @@ class Filler:
         return Values(self.today, len(self.completions))
 
     def complete(
-        self, form: Form, view: View, given: Mapping[str, str] | None = None, *, mends: bool = True
+        self,
+        form: Form,
+        view: View,
+        given: Mapping[str, str] | None = None,
+        *,
+        mends: bool = True,
+        variant: int | None = None,
     ) -> Job[Completion]:
-        """`given` has the text for some fields, by name. Those are never mended."""
+        """`given` has the text for some fields, by name. Those are never mended.
+
+        With an earlier completion's `variant`, it chooses the same options.
+        """
         earlier = [one for one in self.completions if one.name == form.name]
         is_edit = any(f.value for f in form.fields if f.kind in ("text", "textarea"))
         completion = Completion(form, form.name, dict(given or {}), mends, is_edit)
         attempt = _Attempt(self, completion, view, view, self.values())
         worked = next((c for c in reversed(earlier) if c.is_accepted and c.is_plain), None)
         # With one thing changed, the rest is as it was when it worked.
-        attempt.variant = len(earlier) if mends else worked.variant if worked else 0
+        usual = len(earlier) if mends else worked.variant if worked else 0
+        attempt.variant = usual if variant is None else variant
         attempt.known = worked.mended if worked else {}
         self.completions.append(completion)
         for _ in range(_MAX_SENDS if mends else 1):
@@ -149,6 +159,9 @@ class _Attempt:
             if not (action := self._next_entry()):
                 break
             before, seen = self.view, (yield from self._do(action))
+            is_covered = seen.outcome == "not_performed" and seen.target is None
+            if is_covered and (yield from self._wait_for_toasts(before)):
+                seen = yield from self._do(action)
             if seen.outcome != "done" and self._is_trying(action):
                 is_refusal = seen.outcome == "not_performed" and seen.target is not None
                 said = (
@@ -188,7 +201,7 @@ class _Attempt:
         return answer
 
     def _wait_for_toasts(self, earlier: View) -> Job[bool]:
-        """An old one may cover the form's button."""
+        """An old one may cover a part of the form."""
         texts = [{n.text for n in view.notices if n.is_toast} for view in (earlier, self.view)]
         if not texts[0] & texts[1] or earlier.url != self.view.url:
             return False

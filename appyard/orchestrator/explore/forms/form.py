@@ -42,7 +42,9 @@ class Form:
     @property
     def name(self) -> str:
         """The same for the like forms of a list's rows."""
-        first = next(iter(self.named_fields), "") or (self.choices and self.choices[0][0].label)
+        first = next(iter(self.named_fields), "") or (
+            self.choices and _without_numbers(self.choices[0][0].label)
+        )
         button = _without_numbers(self.submit.label[:40]) if self.submit else "no button"
         return f"{button}: {str(first)[:40]}" if first else button
 

@@ -36,10 +36,14 @@ class _Subject:
     """A form that the exploration completed."""
 
     hop: Hop
-    name: str
+    first: Completion
     way: Way | None = None
     storage: StorageState | None = None
     left: deque[Variation] = field(default_factory=deque)
+
+    @property
+    def name(self) -> str:
+        return self.first.name
 
 
 class Prober:
@@ -67,22 +71,17 @@ class Prober:
         self._visit.log.adjust(AdjustmentKind.AUDIT, detail)
 
     def _subjects(self) -> list[_Subject]:
-        """Where forms begin alike, that for a new item serves for the one that edits."""
-        subjects: dict[tuple[str, ...], _Subject] = {}
-        for hop in sorted(
-            self.ways.hops, key=lambda h: bool(h.completion and h.completion.is_edit)
-        ):
-            done = hop.completion
-            if not (done and done.is_plain and done.is_accepted) or hop.step.is_blank:
-                continue
-            is_typed = any(f.kind in TEXT_KINDS and not is_search(f) for f in done.form.fields)
-            if (is_typed or any(map(is_dated, done.form.fields))) and door_of(
-                done.form
-            ) != "sign_in":
-                subjects.setdefault((*done.form.named_fields,)[:_ALIKE], _Subject(hop, done.name))
-        return list({subject.name: subject for subject in reversed(subjects.values())}.values())[
-            ::-1
+        """Where forms are alike, that for a new item serves for the one that edits."""
+        found = [
+            _Subject(hop, done)
+            for hop in self.ways.hops
+            if (done := hop.completion) and _is_worth_probing(done) and not hop.step.is_blank
         ]
+        subjects: list[_Subject] = []
+        for one in sorted(found, key=lambda one: (not one.first.form.submit, one.first.is_edit)):
+            if not any(_are_alike(one, other) for other in subjects):
+                subjects.append(one)
+        return subjects
 
     @asynccontextmanager
     async def _at(self, subject: _Subject) -> AsyncIterator[tuple[Trial, Form] | None]:
@@ -121,7 +120,7 @@ class Prober:
 
     async def _send_valid(self, subject: _Subject, trial: Trial, form: Form) -> bool:
         before = trial.view
-        done = await trial.complete(form, {}, mends=True)
+        done = await trial.complete(form, {}, subject.first, mends=True)
         if not done.is_accepted or trial.view.is_blank:
             return False
         after, has_written = trial.view, any(seen.events.writes for seen in trial.seen)
@@ -146,7 +145,7 @@ class Prober:
         if (is_same_document or self._visit.sandbox.deployment.keeps_real_time) and (
             form := await trial.follow(Way(start.url, hops), subject.name)
         ):
-            done = await trial.complete(form, first.entered)
+            done = await trial.complete(form, first.entered, first)
             if done.entered == first.entered:
                 example = next(iter(done.entered.values()), "")[:60]
                 said = f'sent twice with the same values, such as "{example}"'
@@ -174,7 +173,7 @@ class Prober:
             if not (found and variation.given.keys() <= found[1].named_fields.keys()):
                 return
             trial, form = found
-            done = await trial.complete(form, variation.given)
+            done = await trial.complete(form, variation.given, subject.first)
             probe = await self._note_answer(subject, trial, variation, done)
             if probe and variation.kind == "markup" and f"<u>\n{MARKED_TEXT}\n" in trial.view.dom:
                 [name] = variation.given
@@ -235,6 +234,21 @@ class Prober:
         )
         self.probes.append(probe)
         return probe
+
+
+def _is_worth_probing(done: Completion) -> bool:
+    fields = done.form.fields
+    is_typed = any((f.kind in TEXT_KINDS and not is_search(f)) or is_dated(f) for f in fields)
+    return done.is_plain and done.is_accepted and is_typed and door_of(done.form) != "sign_in"
+
+
+def _are_alike(one: _Subject, other: _Subject) -> bool:
+    forms = one.first.form, other.first.form
+    mine, theirs = ([*form.named_fields] for form in forms)
+    # With no button, a form is whichever of a page's loose fields showed at the time.
+    is_same_page = one.hop.source.url == other.hop.source.url
+    overlaps = is_same_page and not any(form.submit for form in forms) and {*mine} & {*theirs}
+    return one.name == other.name or mine[:_ALIKE] == theirs[:_ALIKE] or bool(overlaps)
 
 
 def _shows(view: View, text: str) -> bool:

@@ -43,9 +43,11 @@ class Trial:
         return self._form(name)
 
     async def complete(
-        self, form: Form, given: Mapping[str, str], *, mends: bool = False
+        self, form: Form, given: Mapping[str, str], like: Completion, *, mends: bool = False
     ) -> Completion:
-        task, self.seen = Task(self._filler.complete(form, self.view, given, mends=mends)), []
+        """With the options that `like` chose, as they may decide what a wizard asks next."""
+        job = self._filler.complete(form, self.view, given, mends=mends, variant=like.variant)
+        task, self.seen = Task(job), []
         while action := task.next(self.seen[-1] if self.seen else None):
             self.seen.append(await self.act(action))
         assert task.result
@@ -64,7 +66,7 @@ class Trial:
         if not (done := hop.completion):
             await self.act(self._aimed(hop.step))
         elif form := self._form(done.name):
-            await self.complete(form, done.given, mends=done.is_plain)
+            await self.complete(form, done.given, done, mends=done.is_plain)
         return bool(not done or form) and not self.view.is_blank
 
     def _aimed(self, step: Step) -> Action:
