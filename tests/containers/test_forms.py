@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+import pytest
 from model_server import call, finish, model_server
 from support import click
 
@@ -100,8 +101,12 @@ async def test_probes_change_one_thing_each_and_add_no_steps(evaluate):
         ("empty", "accepted"),
         ("blank", "accepted"),
         ("markup", "accepted"),
+        ("too_large", "accepted"),
+        ("zero", "accepted"),
         ("empty", "ignored"),
         ("empty", "accepted"),
+        ("empty", "accepted"),
+        ("too_long", "accepted"),
     ]
     assert probes[3].detail == '"Price" given -5; it said: The price must be above zero'
     assert all((evidence.path / probe.screenshot).exists() for probe in probes)
@@ -117,6 +122,30 @@ async def test_what_is_stored_is_kept_and_a_spent_budget_is_said(evaluate):
     evidence = await evaluate({"index.html": page}, None, steps=2, audit=True, probe_steps=2)
     assert [probe.outcome for probe in evidence.result.probes] == ["accepted", "kept"]
     assert "`probe_steps` ran out" in evidence.adjustments
+
+
+@pytest.mark.parametrize(
+    ("saving", "outcome"), [("localStorage.n", "kept"), ("window.inMemory", "lost")]
+)
+async def test_a_setting_is_changed_and_read_again_after_a_reload(evaluate, saving, outcome):
+    page = f"""<form id=f><label>Minutes <input id=n type=number></label><button>Save</button></form><p id=out></p>
+    <script>n.value = localStorage.n ?? 25; f.onsubmit = (e) => {{ e.preventDefault(); {saving} = n.value; out.textContent = "Saved" }}</script>"""
+    evidence = await evaluate({"index.html": page}, None, steps=2, audit=True, probe_steps=2)
+    assert evidence.trace[1].action.text != "25"
+    assert [(probe.kind, probe.outcome) for probe in evidence.result.probes] == [
+        ("reload", outcome)
+    ]
+
+
+async def test_a_form_that_made_an_item_is_completed_again_to_edit_it(evaluate):
+    page = """<button onclick="show(null)">New card</button><ul id=list></ul>
+    <dialog id=d><form id=f><label>Title <input id=t required></label><button>Save</button></form></dialog><script>
+    let item; function show(one) { item = one; t.value = one?.firstChild.data ?? ""; d.showModal() }
+    f.onsubmit = (e) => { e.preventDefault(); d.close();
+      if (!item) list.innerHTML += `<li>${t.value}<button onclick="show(this.parentNode)">Edit</button></li>`;
+      else if (item.firstChild.data != t.value) console.error("changed") };</script>"""
+    trace = (await evaluate({"index.html": page}, None, steps=9)).trace
+    assert any("changed" in line for step in trace for line in step.console)
 
 
 async def test_the_tester_hands_over_a_form_in_one_call(evaluate, monkeypatch):

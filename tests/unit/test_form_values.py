@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from appyard.orchestrator.explore.forms.accounts import accounts_in, accounts_in_code
 from appyard.orchestrator.explore.forms.meanings import meaning_of
+from appyard.orchestrator.explore.forms.page_words import search_words
 from appyard.orchestrator.explore.forms.rules import Rules, matching, rules_in_message
 from appyard.orchestrator.explore.forms.values import Values
 from appyard.orchestrator.explore.guided.routes import Routes
@@ -146,3 +147,14 @@ def test_whose_fault_a_failed_request_is(path, status, message, has_server, part
     )
     facts = Facts(trace=[step], has_own_server=has_server)
     assert [attribute(finding, facts).party for finding in in_trace([step])] == parties
+
+
+def page_of(*items):
+    dom = "".join(f"<{tag}>\n{text}\n</{tag}>\n" for tag, text in items)
+    return View.model_construct(dom=f"<body>\n{dom}</body>")
+
+
+def test_a_search_takes_a_word_from_a_name_and_one_from_a_description():
+    cards = [("h3", "Fix checkout"), ("p", "Mind the rounding"), ("h3", "Write notes")]
+    assert search_words(page_of(*cards), "Weekly plan") == ["Write", "rounding"]
+    assert search_words(page_of(("h1", "Search")), "Weekly plan") == ["Weekly"]

@@ -153,7 +153,7 @@ class PageCheck(Record):
 
 ProbeKind = Literal[
     "empty", "blank", "negative", "malformed", "past_date", "future_date", "date_order",
-    "range_order", "duplicate", "markup", "reload",
+    "range_order", "duplicate", "markup", "reload", "zero", "too_large", "too_long",
 ]  # fmt: skip
 FormOutcome = Literal["accepted", "refused", "ignored"]
 ProbeOutcome = FormOutcome | Literal["kept", "lost"]

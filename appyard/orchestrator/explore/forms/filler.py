@@ -47,7 +47,7 @@ class Completion:
     is_plain: bool
     """It aimed to be accepted, where others try one odd value or one password."""
     is_edit: bool
-    """It came with some text in it."""
+    """It came filled in."""
     entered: dict[str, str] = field(default_factory=dict)
     """The text that each field was given."""
     mended: dict[str, str] = field(default_factory=dict)
@@ -97,7 +97,16 @@ class Filler:
 
     def values(self) -> Values:
         """With names and titles that no form has had yet."""
-        return Values(self.today, len(self.completions))
+        kept = (
+            c for c in self.completions if c.is_accepted and c.is_plain and not c.form.is_search
+        )
+        texts = [
+            text
+            for done in kept
+            for name, text in reversed(done.entered.items())
+            if (field := done.form.named_fields.get(name)) and not meaning_of(field) and " " in text
+        ]
+        return Values(self.today, len(self.completions), texts[-1] if texts else "")
 
     def complete(
         self,
@@ -113,8 +122,7 @@ class Filler:
         With an earlier completion's `variant`, it chooses the same options.
         """
         earlier = [one for one in self.completions if one.name == form.name]
-        is_edit = any(f.value for f in form.fields if f.kind in ("text", "textarea"))
-        completion = Completion(form, form.name, dict(given or {}), mends, is_edit)
+        completion = Completion(form, form.name, dict(given or {}), mends, form.is_filled_in)
         attempt = _Attempt(self, completion, view, view, self.values())
         worked = next((c for c in reversed(earlier) if c.is_accepted and c.is_plain), None)
         # With one thing changed, the rest is as it was when it worked.
@@ -343,6 +351,9 @@ class _Attempt:
         choices = values.choices(control, self.view, self._rules(name, control))
         if control.kind == "number" or is_slider(control):
             choices = [*choices[self.variant % len(choices) :], *choices]
+            choices.sort(key=lambda text: text == control.value)
+        elif self._form.is_search and not self.variant % 2:
+            choices.insert(0, values.searches(self.view)[0])
         text = next((text for text in choices if text not in tried), choices[0])
         tried.append(text)
         if name in self._refusals:

@@ -9,7 +9,7 @@ from functools import cached_property
 from ...records.view import Control, View
 from .. import words
 from ..words import words_on
-from .meanings import is_field, is_list, is_search
+from .meanings import TEXT_KINDS, is_field, is_list, is_search
 
 _MAX_CLIMB = 7
 """How many elements up from a button its fields may lie."""
@@ -47,6 +47,18 @@ class Form:
         )
         button = _without_numbers(self.submit.label[:40]) if self.submit else "no button"
         return f"{button}: {str(first)[:40]}" if first else button
+
+    @property
+    def is_filled_in(self) -> bool:
+        """As a form is that edits an item, or holds settings."""
+        typed = [field for field in self.fields if field.kind in TEXT_KINDS]
+        has_text = any(field.value for field in typed if field.kind in ("text", "textarea"))
+        return has_text or (bool(typed) and all(field.value for field in typed))
+
+    @property
+    def is_search(self) -> bool:
+        is_one_box = [field.kind in ("text", "search") for field in self.fields] == [True]
+        return bool(is_one_box and self.submit and words.SEARCHES.search(words_on(self.submit)))
 
     def holds(self, control: Control) -> bool:
         frame = (self.submit or self.fields[0]).frame

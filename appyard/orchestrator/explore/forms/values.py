@@ -4,10 +4,8 @@ import math
 import re
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from html import unescape
 
 from ...records.view import Control, View
-from ...states.outline import visible
 from .meanings import (
     DATE_FORMATS,
     IS_BIRTH,
@@ -20,6 +18,7 @@ from .meanings import (
     meaning_of,
     opens_a_calendar,
 )
+from .page_words import passage, search_words
 from .rules import Rules, matching
 
 PASSWORD = "Sample-pass-123!"
@@ -73,7 +72,6 @@ _EXAMPLE = re.compile(
 )
 _IS_A_SAMPLE = re.compile(r"[A-Z]{0,5}[-#+( ]?\d[\dA-Z\-/ :.()]*")
 _DATE_LETTERS = {"yyyy": "%Y", "aaaa": "%Y", "jjjj": "%Y", "mm": "%m", "dd": "%d", "tt": "%d"}
-_TEXT_LINE = re.compile(r"(?m)^[^<\n].*")
 
 
 def number_in(text: str | None, default: float) -> float:
@@ -104,6 +102,12 @@ class Values:
     today: datetime
     serial: int = 0
     """Each gives other names and titles, as an app may refuse one that it has."""
+    own_text: str = ""
+    """The last that the app accepted."""
+
+    def searches(self, view: View) -> list[str]:
+        """Words that should be found, in the other case."""
+        return [word.swapcase() for word in search_words(view, self.own_text)]
 
     def valid(self, field: Control, view: View, attempt: int) -> str:
         """For a field that stands alone. It differs from what the field holds."""
@@ -170,7 +174,7 @@ class Values:
         shown += [placeholder] if _IS_A_SAMPLE.fullmatch(placeholder) else []
         shown = [text for text in shown if re.search(r"[^\W0]", text)]
         if is_search(field):
-            return [word_on(view).swapcase(), "zzzz", "e", ""]
+            return [self.searches(view)[0], "zzzz", "e", ""]
         if usual := own.get(meaning) or _BY_MEANING.get(meaning):
             is_free = meaning in ("slug", "coupon", "city", "number", "tags")
             return [*shown, *usual] if is_free else [*usual, *shown]
@@ -234,33 +238,3 @@ def _fitted(text: str, rules: Rules) -> str:
         filler = f" {_PROSE}" if " " in text else text
         text = (text + filler * (rules.shortest // len(filler) + 1))[: rules.shortest + 2].strip()
     return text[: rules.longest]
-
-
-def _passages(view: View) -> list[str]:
-    """What the page shows. Text that is styled a letter or a word at a time is joined again."""
-    runs = re.split(r"\n(?!</?(?:span|mark|b|i|em|strong)\b)<[^\n]*", visible(view.dom))
-    pieces = (
-        _TEXT_LINE.findall(unescape(re.sub(r"(<span.*>\n)(?=</span)", r"\1 \n", run)))
-        for run in runs
-    )
-    return [("" if all(len(p) == 1 for p in run) else " ".join(run)) for run in pieces]
-
-
-def passage(view: View) -> str:
-    """The longest text on the page."""
-    return max(_passages(view), key=len)[:600] or "Sample"
-
-
-def word_on(view: View) -> str:
-    """One from an item's name, which is likeliest in a minor heading or the middle of a list."""
-    dom = visible(view.dom).partition("<body")[2].partition("\n<footer")[0]
-    for tags in ("h3|h4", "td|li|h2", r"\w+"):
-        texts = re.findall(rf"<(?:{tags})\b.*\n(?:<[^/].*\n){{0,3}}([^<\n].*)", dom)
-        found = [
-            w[0]
-            for text in texts
-            if (w := re.search(r"[^\W\d_]{4,12}|[^\W -~]{2}", unescape(text)))
-        ]
-        if len(found) > (tags != r"\w+"):
-            return found[len(found) // 2]
-    return "a"

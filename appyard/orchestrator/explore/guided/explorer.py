@@ -96,8 +96,9 @@ class GuidedExplorer(Explorer):
         appraiser, seen, last = self._appraiser, turn.seen, self._last and self._last[1]
         if turn.is_progress:
             self._has_paid, self._last_progress = True, turn.step
+        if appraiser.visit(turn.view.url, self._routes.route_of(turn.view.url)):
+            self._last_progress = turn.step
         appraiser.step, appraiser.idle = turn.step, turn.step - self._last_progress
-        appraiser.visit(turn.view.url, self._routes.route_of(turn.view.url))
         if seen.outcome != "done" and not turn.recorded.was_refused and last and not last.form:
             appraiser.failures[last.name] += 1
         if (choosers := seen.events.file_choosers) and (target := seen.target):

@@ -31,6 +31,11 @@ def family_of(control: Control) -> str:
     return f"{control.kind} {' '.join(keys or looks)}"
 
 
+def completing(form: Form) -> str:
+    """The name of that move. One form often serves both for a new item and to edit one."""
+    return f"complete {form.name}{', filled in' * form.is_filled_in}"
+
+
 @dataclass(frozen=True)
 class Move:
     gesture: str
@@ -56,7 +61,7 @@ class Move:
         if self.route is not None:
             return f"{self.gesture} to {self.route}"
         if self.form:
-            return f"{self.gesture} {self.form.name}"
+            return completing(self.form)
         return f"{self.gesture} {family_of(self.control)}" if self.control else self.gesture
 
     @cached_property

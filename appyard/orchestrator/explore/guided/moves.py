@@ -19,7 +19,7 @@ from ..forms.meanings import (
     is_slider,
     is_toggle,
 )
-from ..forms.values import passage
+from ..forms.page_words import passage
 from ..jobs import Job
 from ..signing import door_of
 from .door import Doorman
@@ -106,7 +106,7 @@ class Moves:
                 c.handlers, *_KEYS, *(["click"] if c.entry.widget else []), own=True
             )
             weight = 0.2 if c.form and not causes else 1
-            yield Move("fill", lambda n: [self._set(c, n)], causes, c, weight)
+            yield Move("fill", lambda n: self._fill(c, n), causes, c, weight)
             if c.kind in TEXT_KINDS:
                 yield from self._keys(c, c.handlers)
             if c.value and is_search(c):
@@ -162,6 +162,12 @@ class Moves:
         return a.Click(
             action="double_click", selector=f"text={words} >> visible=true", at=(0.1, 0.3)
         )
+
+    def _fill(self, c: Control, tries: int) -> list[a.Fill]:
+        if tries or c.kind not in TEXT_KINDS or c.kind == "number" or not is_search(c):
+            return [self._set(c, tries)]
+        texts = reversed(self.filler.values().searches(self.view))
+        return [a.Fill(selector=c.selector, frame=c.frame, text=text) for text in texts]
 
     def _set(self, c: Control, tries: int) -> a.Fill:
         values, is_odd = self.filler.values(), tries >= 2 and tries % 2 == 0

@@ -7,7 +7,7 @@ from ...code import STATEMENTS_AT_MOST, Code, Piece
 from ...records.view import Handler
 from .. import words
 from ..forms.meanings import is_field
-from .move import Move
+from .move import Move, completing
 from .routes import NO_SUCH_PAGE
 
 _ONCE_WHEN_IDLE = ("narrow", "open")
@@ -40,9 +40,12 @@ class Appraiser:
     def has_lead(self) -> bool:
         return any(promise > STATEMENTS_AT_MOST for promise in self._promises.values())
 
-    def visit(self, url: str, route: str) -> None:
+    def visit(self, url: str, route: str) -> bool:
+        """Returns whether the route is new."""
+        is_new = route not in self._ever_visited
         self._visited |= {url, route}
         self._ever_visited.add(route)
+        return is_new
 
     def see(self, moves: Sequence[Move]) -> bool:
         """Returns whether there is a new kind of control among them."""
@@ -121,7 +124,7 @@ class Appraiser:
         """What would end a dialog, or take things away, waits until the rest has been used."""
         control, form = move.control, move.part_of
         said = words.words_on(control) if control else move.gesture
-        if form and control and not self.tries[f"complete {form.name}"]:
+        if form and control and not self.tries[completing(form)]:
             is_entry = (
                 is_field(control)
                 or control in form.adders

@@ -131,6 +131,8 @@ class Prober:
             await self._send_again(subject, trial, before, done)
         if shown and is_last and not door_of(form):
             await self._reload(subject, trial, after, shown[:40], has_written=has_written)
+        elif done.is_edit and is_last and not door_of(form):
+            await self._reload_fields(subject, trial, form, done, has_written=has_written)
         return True
 
     async def _send_again(
@@ -166,6 +168,30 @@ class Prober:
         elif not (has_written or await trial.has_stored(text)):
             said += ". After a reload it is neither there nor in the browser's storage"
             await self._note(subject, trial, "reload", "lost", said, changes)
+
+    async def _reload_fields(
+        self, subject: _Subject, trial: Trial, form: Form, done: Completion, *, has_written: bool
+    ) -> None:
+        """For settings, which show nowhere but in their own form."""
+        was = {name: field.value for name, field in form.named_fields.items()}
+        name = next((n for n, text in done.entered.items() if was.get(n, text) != text), None)
+        if not (name and subject.way):
+            return
+        self._budget.steps -= 1
+        if not (view := await auditing.load(trial.session, subject.way.url)):
+            return
+        trial.view = view
+        # Completing other forms on the way could set the value anew.
+        is_plain_way = not any(hop.completion for hop in subject.way.hops)
+        again = await trial.follow(subject.way, subject.name) if is_plain_way else None
+        if not (field := again and again.named_fields.get(name)):
+            return
+        text = done.entered[name]
+        said = f'"{name}" was sent as {text[:60]}, and holds {field.value[:60]} after a reload'
+        if field.value == text:
+            await self._note(subject, trial, "reload", "kept", said, ())
+        elif field.value == was[name] and not (has_written or await trial.has_stored(text)):
+            await self._note(subject, trial, "reload", "lost", said, ())
 
     async def _vary(self, subject: _Subject) -> None:
         variation = subject.left.popleft()
@@ -239,7 +265,8 @@ class Prober:
 def _is_worth_probing(done: Completion) -> bool:
     fields = done.form.fields
     is_typed = any((f.kind in TEXT_KINDS and not is_search(f)) or is_dated(f) for f in fields)
-    return done.is_plain and done.is_accepted and is_typed and door_of(done.form) != "sign_in"
+    stores_nothing = done.form.is_search or door_of(done.form) == "sign_in"
+    return done.is_plain and done.is_accepted and is_typed and not stores_nothing
 
 
 def _are_alike(one: _Subject, other: _Subject) -> bool:

@@ -15,7 +15,7 @@ from ...explore.forms.meanings import (
     about,
     meaning_of,
 )
-from ...explore.forms.values import is_dated, written
+from ...explore.forms.values import is_dated, number_in, written
 from ...records.result import ProbeKind
 from ...records.view import Control
 
@@ -32,6 +32,8 @@ _MALFORMED = {
 }
 _WORDS = ("", "person", "first_name")
 _MOST_EMPTIED = 3
+_HUGE = 999_999_999
+_LONG_TEXT = "A text that goes on and on. " * 40
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,9 @@ def variations(form: Form, today: datetime) -> list[Variation]:
     prose = [name for name, field in typed.items() if _takes_words(field)]
     numbers = [n for n, f in typed.items() if f.kind == "number" or meaning_of(f) == "number"]
     emptied = sorted(typed, key=lambda name: meaning_of(typed[name]) != "phone")
-    empty = [_emptied(name, typed[name]) for name in emptied[:_MOST_EMPTIED] if form.submit]
+    dates = [name for name, field in fields.items() if field.kind == "date"]
+    emptied = [*emptied[:_MOST_EMPTIED], *dates[:1]] if form.submit else []
+    empty = [_emptied(name, fields[name]) for name in emptied]
     long_ones = [name for name in prose if typed[name].kind == "textarea"]
     blank = dict.fromkeys([*long_ones[:1], *prose[:1]] if form.submit else [])
     lines = [name for name in prose if name not in long_ones]
@@ -66,9 +70,23 @@ def variations(form: Form, today: datetime) -> list[Variation]:
         *empty[:1],
         *(Variation("blank", {name: "   "}, f'"{name}" given only spaces') for name in blank),
         *(_set("markup", name, MARKUP) for name in lines[:1]),
+        *(_too_large(name, typed[name]) for name in numbers[:1]),
+        *(_set("zero", name, "0") for name in numbers[:1]),
         *(_set("negative", name, "-5") for name in numbers[1:3]),
         *empty[1:],
+        *(_too_long(name) for name in prose[:1] if form.submit),
     ]
+
+
+def _too_large(name: str, field: Control) -> Variation:
+    most = number_in(field.limits.get("max"), _HUGE - 1)
+    remark = f", where its maximum is {most:.10g}" if most != _HUGE - 1 else ""
+    return _set("too_large", name, f"{most + 1:.10g}", remark)
+
+
+def _too_long(name: str) -> Variation:
+    text = _LONG_TEXT.strip()
+    return Variation("too_long", {name: text}, f'"{name}" given {len(text)} characters')
 
 
 def _takes_words(field: Control) -> bool:
