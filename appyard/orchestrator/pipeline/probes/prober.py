@@ -181,9 +181,7 @@ class Prober:
         if not (view := await auditing.load(trial.session, subject.way.url)):
             return
         trial.view = view
-        # Completing other forms on the way could set the value anew.
-        is_plain_way = not any(hop.completion for hop in subject.way.hops)
-        again = await trial.follow(subject.way, subject.name) if is_plain_way else None
+        again = await trial.follow(subject.way, subject.name)
         if not (field := again and again.named_fields.get(name)):
             return
         text = done.entered[name]
