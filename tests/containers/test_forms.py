@@ -148,6 +148,14 @@ async def test_a_form_that_made_an_item_is_completed_again_to_edit_it(evaluate):
     assert any("changed" in line for step in trace for line in step.console)
 
 
+async def test_a_timer_runs_and_is_then_paused_for_a_while(evaluate):
+    page = """<p id=out>0</p><button id=b>Start</button><script>let timer;
+    b.onclick = () => { timer = timer ? clearInterval(timer) : setInterval(() => out.textContent++, 1000); b.textContent = timer ? "Pause" : "Start" }</script>"""
+    trace = (await evaluate({"index.html": page}, None, steps=4)).trace
+    done = [step.target.label if step.target else step.action.action for step in trace[1:]]
+    assert done == ["Start", "wait", "Pause", "wait"]
+
+
 async def test_the_tester_hands_over_a_form_in_one_call(evaluate, monkeypatch):
     page = TRIPS.replace("</script>", "d.showModal()</script>")
     replies = [

@@ -67,6 +67,7 @@ TURNS_THE_PAGE = any_of(
 GOES_ON = any_of(
     TURNS_THE_PAGE.pattern, r"\b(finish|confirm|submit|book|reserve|checkout)\b|提交|确认"
 )
+PAUSES = any_of(r"\bpaus(e|ar?|ieren)\b|暂停|一時停止|일시 ?정지|пауза")
 LEAVES = any_of(
     r"cancel|close|dismiss|\bback\b|previous|quit|stop|pause|restart|new game|\bskip\b|Escape",
     r"^[×✕✖x]( icon)?$|arrow left|取消|关闭",

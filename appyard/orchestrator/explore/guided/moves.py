@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from ...code import Code, Piece
 from ...records import actions as a
 from ...records.view import Control, Handler, View
+from .. import words
 from ..forms.filler import Filler, click, option_of, upload
 from ..forms.form import Form, forms_in
 from ..forms.meanings import (
@@ -119,6 +120,9 @@ class Moves:
                 yield Move("click", once(click(c)), edits + clicks, c)
         elif c.kind != "region":
             yield self._clicking(c, clicks)
+            if words.PAUSES.search(words.words_on(c)) and on(self.view.handlers, "interval"):
+                # Only time passing shows that it has stopped.
+                yield Move("pause", once(click(c), a.Wait(ms=_WAITS[0])), control=c, weight=2)
 
     def _clicking(self, c: Control, clicks: list[Handler]) -> Move:
         leaves = (

@@ -142,7 +142,7 @@ class Appraiser:
             if not words.EVERYTHING.search(said):
                 return 0.3 + self.step / self._steps
             return 0.3 if is_undoing else 0.05
-        if words.LEAVES.search(said):
+        if words.LEAVES.search(said) and move.gesture != "pause":
             return 0.3
         return 0.7 if control and control.layout.is_navigation and not move.url else 1
 
