@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 from support import click, wait
 
+from appyard.orchestrator.browser import session
 from appyard.orchestrator.score.evidence import Evidence as JudgesEvidence
 from appyard.orchestrator.states.outline import outline
 
@@ -187,6 +188,14 @@ async def test_a_link_is_tried_as_a_browser_would_ask_for_it(evaluate):
     result = (await evaluate({**served(), "server.js": server}, audit=True)).result
     assert [f.label for f in result.findings if f.kind == "broken_link"] == ["Gone"]
     assert result.pages[0].working_links == 1
+
+
+async def test_a_new_tab_that_gets_our_script_twice_has_no_error_of_ours(evaluate, monkeypatch):
+    once = session.init_script
+    monkeypatch.setattr(session, "init_script", lambda *given: f"{once(*given)}\n" * 2)
+    app = {"index.html": "<a href=b.html target=_blank>Open</a>", "b.html": "<p>Second</p>"}
+    evidence = await evaluate(app, [click("a")])
+    assert (evidence.result.errors, outline(evidence.last_dom)) == ([], ['"Second"'])
 
 
 async def test_an_app_may_take_the_names_of_the_browsers_globals(evaluate):

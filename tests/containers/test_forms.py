@@ -156,6 +156,16 @@ async def test_a_timer_runs_and_is_then_paused_for_a_while(evaluate):
     assert done == ["Start", "wait", "Pause", "wait"]
 
 
+async def test_a_probe_says_only_what_the_app_did(evaluate):
+    page = """<p id=shown hidden></p><form id=f><label>Topic <input id=t maxlength=30 value="Where to travel"></label><button>Save</button></form>
+    <script>f.onsubmit = (e) => { e.preventDefault(); shown.textContent = t.value.trim() || t.defaultValue; f.remove(); shown.hidden = false }</script>"""
+    result = (await evaluate({"index.html": page}, None, steps=2, audit=True)).result
+    probes = {probe.kind: probe for probe in result.probes}
+    outcomes = [probes[kind].outcome for kind in ("empty", "blank", "markup", "too_long")]
+    assert outcomes == ["ignored", "ignored", "accepted", "refused"]
+    assert probes["too_long"].detail.startswith('"Topic" given 1119 characters; the field didn')
+
+
 async def test_the_tester_hands_over_a_form_in_one_call(evaluate, monkeypatch):
     page = TRIPS.replace("</script>", "d.showModal()</script>")
     replies = [

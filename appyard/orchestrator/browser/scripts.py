@@ -29,4 +29,6 @@ def init_script(coverage_map: CoverageMap | None, conditions: Conditions) -> str
     body = "\n".join(map(read_script, parts))
     # The counters' runtime comes first, as it needs real randomness.
     runtime = runtime_script(coverage_map) if coverage_map else ""
-    return f"{runtime}\n((options) => {{\n{body}\n}})({orjson.dumps(options).decode()});"
+    script = f"{runtime}\n((options) => {{\n{body}\n}})({orjson.dumps(options).decode()});"
+    # A new tab is now and then given it twice.
+    return f'if (!("__appyard__" in globalThis)) {{\n{script}\n}}'

@@ -25,6 +25,8 @@ class Answer:
     changes: list[str] = field(default_factory=list)
     was_sent: bool = True
     """False if the button was disabled, or we didn't get as far as that."""
+    instead: str = ""
+    """What a field holds that didn't take its value."""
 
 
 def changes_between(before: View, after: View) -> list[str]:

@@ -171,15 +171,10 @@ class _Attempt:
             if is_covered and (yield from self._wait_for_toasts(before)):
                 seen = yield from self._do(action)
             if seen.outcome != "done" and self._is_trying(action):
-                is_refusal = seen.outcome == "not_performed" and seen.target is not None
-                said = (
-                    f"the field didn't take it ({seen.detail})".replace(
-                        f"{seen.target.selector} ", ""
-                    )
-                    if seen.target
-                    else ""
-                )
-                return Answer("refused" if is_refusal else "ignored", said, was_sent=False)
+                if seen.outcome != "not_performed" or not seen.target:
+                    return Answer("ignored", was_sent=False)
+                instead = str(seen.detail).removeprefix(f"{seen.target.selector} ")
+                return Answer("refused", was_sent=False, instead=instead)
             form = find_again(self._form, self.view)
             if not form and (yield from self._wait_for_toasts(before)):
                 form = find_again(self._form, self.view)
