@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from ..code import Code
-from ..explore.forms.filler import Completion
+from ..explore.forms.completion import Completion
 from ..records.result import Finding
 from ..records.trace import Step
 from ..records.view import Control, Handler

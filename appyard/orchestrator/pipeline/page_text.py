@@ -64,8 +64,8 @@ def in_pages(
         if (error := caught_error(step)) and (apology := _apology(texts, step)):
             message = f'the page gave way to "{apology[:80]}", after {error[:200]}'
             yield _finding("error_screen", message, state)
-        if step.step and (lost := _led_nowhere(trace[step.step - 1], step)):
-            yield lost.model_copy(update={"screenshot": state.screenshot})
+        if step.step and (lost := _led_nowhere(trace[step.step - 1], step, state)):
+            yield lost
 
 
 def _finding(kind: str, message: str, state: State) -> Finding:
@@ -74,7 +74,7 @@ def _finding(kind: str, message: str, state: State) -> Finding:
     )
 
 
-def _led_nowhere(before: Step, step: Step) -> Finding | None:
+def _led_nowhere(before: Step, step: Step, state: State) -> Finding | None:
     """A router in the browser has no status to answer with, and draws a page that says so."""
     came = [line for line in step.changes or () if line[0] == "+"]
     is_answered = any(request.kind == "document" for request in step.failed_requests)
@@ -86,7 +86,12 @@ def _led_nowhere(before: Step, step: Step) -> Finding | None:
     path = "/" + step.url.split("/", 3)[-1]
     message = f'{path[:150]} shows "{said[0]}"'
     return Finding(
-        kind="broken_link", step=step.step, message=message, where=step.url, label=label or None
+        kind="broken_link",
+        step=step.step,
+        message=message,
+        where=step.url,
+        label=label or None,
+        screenshot=state.screenshot,
     )
 
 

@@ -7,7 +7,8 @@ from ...records.view import View
 from ..jobs import Task
 from ..observation_format import quoted
 from ..references import control_at
-from .filler import Completion, Filler
+from .completion import Completion
+from .filler import Filler
 from .form import forms_in
 from .meanings import is_radio, is_toggle
 

@@ -13,7 +13,9 @@ from ...records.trace import Observation
 from ...records.view import Control, View
 from ..jobs import Job
 from .answers import Answer, answer_to, changes_between, withheld
+from .completion import Completion
 from .form import Form, find_again
+from .gestures import click, option_of, upload
 from .meanings import IS_END, TEXT_KINDS, is_list, is_radio, is_slider, is_toggle, meaning_of
 from .rules import Rules, rules_in_code, rules_in_message
 from .values import Values, is_dated
@@ -25,50 +27,7 @@ _MAX_ENTRIES = 8
 """Steps between two sends."""
 _MAX_FIELDS = 30
 _TOAST_MS = 6000
-_FILE_KINDS: dict[a.FileKind, str] = {
-    "png": r"png|image/\*",
-    "jpeg": r"jpe?g|image/\*",
-    "json": "json",
-    "csv": "csv|excel",
-    "txt": r"txt|text/|\.md|\.log",
-    "pdf": "pdf",
-}
 _CODE_IN_MAIL = re.compile(r"(?<![\w/=.-])\d{4,8}(?![\w/-])")
-
-
-@dataclass
-class Completion:
-    """One go at a form."""
-
-    form: Form
-    """As it was last seen."""
-    name: str
-    given: Mapping[str, str]
-    is_plain: bool
-    """It aimed to be accepted, where others try one odd value or one password."""
-    is_edit: bool
-    """It came filled in."""
-    entered: dict[str, str] = field(default_factory=dict)
-    """The text that each field was given."""
-    mended: dict[str, str] = field(default_factory=dict)
-    """Those of the values that took the place of a refused one."""
-    variant: int = 0
-    answer: Answer | None = None
-    """None while it is under way."""
-
-    @property
-    def is_accepted(self) -> bool:
-        return self.answer is not None and self.answer.outcome == "accepted"
-
-
-def upload(control: Control, accept: str, tries: int) -> a.Upload:
-    kinds = [kind for kind, pattern in _FILE_KINDS.items() if re.search(pattern, accept.lower())]
-    kinds = kinds or ["json", *(kind for kind in _FILE_KINDS if kind != "json")]
-    return a.Upload(selector=control.selector, frame=control.frame, file=kinds[tries % len(kinds)])
-
-
-def click(control: Control) -> a.Click:
-    return a.Click(selector=control.selector, frame=control.frame)
 
 
 class Filler:
@@ -97,16 +56,14 @@ class Filler:
 
     def values(self) -> Values:
         """With names and titles that no form has had yet."""
-        kept = (
-            c for c in self.completions if c.is_accepted and c.is_plain and not c.form.is_search
-        )
-        texts = [
+        texts = (
             text
-            for done in kept
-            for name, text in reversed(done.entered.items())
-            if (field := done.form.named_fields.get(name)) and not meaning_of(field) and " " in text
-        ]
-        return Values(self.today, len(self.completions), texts[-1] if texts else "")
+            for done in reversed(self.completions)
+            if done.is_accepted and done.is_plain and not done.form.is_search
+            for name, text in done.entered.items()
+            if " " in text and (field := done.form.named_fields.get(name)) and not meaning_of(field)
+        )
+        return Values(self.today, len(self.completions), next(texts, ""))
 
     def complete(
         self,
@@ -383,17 +340,6 @@ class _Attempt:
             return coded if is_secret else Rules(shortest=coded.shortest)
         said = rules_in_message(self._messages[name])
         return replace(said, shortest=said.shortest or coded.shortest, examples=coded.examples)
-
-
-def option_of(control: Control, variant: int) -> a.Select:
-    """The first option often only asks for a choice, or means all of them."""
-    if control.kind != "select":
-        index = variant + (not control.entry.is_unset)
-        return a.Select(selector=control.selector, frame=control.frame, index=index)
-    options = [option for option in control.options[:12] if option] or [*control.options, ""]
-    after = options.index(control.value) + 1 if control.value in options else variant
-    value = options[after % len(options)]
-    return a.Select(selector=control.selector, frame=control.frame, value=value)
 
 
 def _group_of(control: Control) -> object:

@@ -10,7 +10,8 @@ from ...records.actions import Action, Goto, Navigate
 from ...records.app import Account
 from .. import words
 from ..explorer import Explorer, Turn
-from ..forms.filler import Filler, upload
+from ..forms.filler import Filler
+from ..forms.gestures import upload
 from ..jobs import Job, Task
 from ..signing import Signing
 from .door import Doorman

@@ -9,8 +9,9 @@ from ...code import Code, Piece
 from ...records import actions as a
 from ...records.view import Control, Handler, View
 from .. import words
-from ..forms.filler import Filler, click, option_of, upload
+from ..forms.filler import Filler
 from ..forms.form import Form, forms_in
+from ..forms.gestures import click, option_of, upload
 from ..forms.meanings import (
     FIELD_KINDS,
     TEXT_KINDS,
@@ -162,9 +163,9 @@ class Moves:
         )
 
     def _select_text(self) -> a.Action:
-        words = re.sub(r"[^\w ,.-].*", "", passage(self.view)[:40])
+        start = re.sub(r"[^\w ,.-].*", "", passage(self.view)[:40])
         return a.Click(
-            action="double_click", selector=f"text={words} >> visible=true", at=(0.1, 0.3)
+            action="double_click", selector=f"text={start} >> visible=true", at=(0.1, 0.3)
         )
 
     def _fill(self, c: Control, tries: int) -> list[a.Fill]:

@@ -9,7 +9,8 @@ from ...records.result import Exploration, Hint
 from ...records.settings import AgentSettings
 from ..explorer import Explorer, Turn
 from ..forms import delegating
-from ..forms.filler import Completion, Filler
+from ..forms.completion import Completion
+from ..forms.filler import Filler
 from ..jobs import Task
 from ..observation_format import quoted
 from .adviser import advise

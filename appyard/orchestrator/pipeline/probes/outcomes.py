@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ...explore.forms.filler import Completion
+from ...explore.forms.completion import Completion
 from ...records.result import Probe, ProbeKind, ProbeOutcome
 from ...records.run_folder import AppFolder
 from ...records.view import View
@@ -85,8 +85,8 @@ class Outcomes:
 
 def shows(view: View, text: str) -> bool:
     """Other than in a field or a toast."""
+    if not text:
+        return False
     lines = (line.strip() for line in without_references(outline(view.dom)))
     on_page = sum(text in line for line in lines if not line.startswith(("input", "textarea")))
-    return bool(text) and on_page > sum(
-        text in notice.text for notice in view.notices if notice.is_toast
-    )
+    return on_page > sum(text in notice.text for notice in view.notices if notice.is_toast)

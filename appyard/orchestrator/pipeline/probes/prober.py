@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from ...browser import auditing
 from ...explore import words
 from ...explore.forms.answers import changes_between
-from ...explore.forms.filler import Completion
+from ...explore.forms.completion import Completion
 from ...explore.forms.form import Form, forms_in
 from ...explore.forms.meanings import TEXT_KINDS
 from ...explore.signing import door_of

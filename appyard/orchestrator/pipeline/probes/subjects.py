@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ...browser.session import StorageState
-from ...explore.forms.filler import Completion
+from ...explore.forms.completion import Completion
 from ...explore.forms.meanings import TEXT_KINDS, is_search
 from ...explore.forms.values import is_dated
 from ...explore.signing import door_of

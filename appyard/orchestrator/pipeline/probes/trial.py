@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from ...browser.session import Session
 from ...explore.explorer import Explorer
-from ...explore.forms.filler import Completion, Filler
+from ...explore.forms.completion import Completion
+from ...explore.forms.filler import Filler
 from ...explore.forms.form import Form, forms_in
 from ...explore.jobs import Task
 from ...records.actions import Action, OnElement

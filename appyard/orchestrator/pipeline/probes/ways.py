@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ...browser.session import StorageState
 from ...explore.explorer import Turn
-from ...explore.forms.filler import Completion
+from ...explore.forms.completion import Completion
 from ...explore.guided.screens import Screen, screen_of
 from ...explore.visit import Visit
 from ...records.actions import StartOver, SwitchUser
